@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(otfmill VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A toolkit for OTF2 traces")
+
+option(OTFMILL_BUILD_TESTS "Build the tests, the examples and the benchmark tools" ${PROJECT_IS_TOP_LEVEL})
+option(OTFMILL_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+set(OTFMILL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+include(GNUInstallDirs)
+include(cmake/compiler_options.cmake)
+include(cmake/layers.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+foreach(folder src/format src/trace src/tables src/output src/analysis src/view src/record src/commands src/library
+               src/distributed apps python packaging)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(OTFMILL_BUILD_TESTS)
+  enable_testing()
+  foreach(folder examples bench tests)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endif()

@@ -1,0 +1,1 @@
+otfmill_add_layer(format)

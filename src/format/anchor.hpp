@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "format/buffer.hpp"
+
+namespace otfmill::format {
+
+/// The small file, usually `traces.otf2`, that names an archive and says how its other files are stored.
+struct Anchor {
+  std::array<std::uint8_t, 3> version = {3, 0, 2};
+  std::uint64_t event_chunk_bytes = std::uint64_t{1} << 20;
+  std::uint64_t definition_chunk_bytes = std::uint64_t{4} << 20;
+  std::uint64_t location_count = 0;
+  std::uint64_t definition_count = 0;
+  std::string machine;
+  std::string creator;
+  std::string description;
+  std::vector<std::pair<std::string, std::string>> properties;
+  std::uint64_t trace_id = 0;
+};
+
+/// Whether a file that starts with these bytes is an anchor.
+bool looks_like_anchor(ByteSpan bytes);
+
+/// Throws `FormatError`, `DamageError`, `UnsupportedError` or `LimitError`, naming `path`.
+Anchor decode_anchor(ByteSpan bytes, const std::string& path);
+
+Bytes encode_anchor(const Anchor& anchor);
+
+}  // namespace otfmill::format

@@ -1,0 +1,84 @@
+#include "format/decode.hpp"
+
+#include "format/old_versions.hpp"
+
+namespace otfmill::format {
+namespace {
+
+Value decode_value(ByteReader& reader) {
+  const auto type = static_cast<ValueType>(reader.byte());
+  const std::uint64_t bits = reader.number(wire_of(type));
+  const int unused_bits = type == ValueType::int8    ? 56
+                          : type == ValueType::int16 ? 48
+                          : type == ValueType::int32 ? 32
+                                                     : 0;
+  return {type, static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits)};
+}
+
+void decode_id_map(ByteReader& reader, std::uint64_t length, std::vector<Item>& items) {
+  const std::uint8_t mode = reader.byte();
+  if (mode > 1) reader.fail("a mapping table is neither dense nor sparse");
+  for (std::uint64_t i = 0; i < length; ++i) {
+    Item& item = items.emplace_back();
+    item.key = mode == 0 ? i : reader.packed64();
+    item.value.bits = reader.packed64();
+  }
+}
+
+// The list grows as its elements are read, so a length that the file merely claims allocates nothing.
+void decode_list(const FieldType& field, ByteReader& reader, std::vector<Item>& items) {
+  const std::uint64_t length = reader.number(field.list_length);
+  if (field.wire == Wire::id_mapping) return decode_id_map(reader, length, items);
+  for (std::uint64_t i = 0; i < length; ++i) {
+    Item& item = items.emplace_back();
+    if (field.wire == Wire::io_property) {
+      item.key = reader.byte();
+      item.value = decode_value(reader);
+    } else if (field.wire == Wire::metric_value) {
+      item.value.type = static_cast<ValueType>(reader.byte());
+      item.value.bits = reader.packed64();
+    } else {
+      item.value.bits = reader.number(field.wire);
+    }
+  }
+}
+
+}  // namespace
+
+void decode_record(const RecordType& type, ByteReader& reader, Record& record) {
+  record.section = type.section;
+  record.code = type.code;
+  record.fields = {};
+  record.items.clear();
+  record.text.clear();
+  if (type.section == Section::event && has_no_length(EventKind{type.code})) {
+    record.fields[0] = reader.number(type.fields[0].wire);
+    return;
+  }
+  ByteReader body = reader.record();
+  std::uint64_t retired = 0;
+  for (const FieldType& field : type.stored) {
+    if (field.added && body.remaining() == 0) return fill_added_fields(record, retired);
+    if (field.is_list()) {
+      decode_list(field, body, record.items);
+    } else if (field.wire == Wire::text) {
+      record.fields[field.index] = record.text.size();
+      record.text.append(body.text()).push_back('\0');
+    } else if (field.wire == Wire::value) {
+      record.items.push_back({0, decode_value(body)});
+    } else {
+      (field.meaning == Meaning::retired ? retired : record.fields[field.index]) = body.number(field.wire);
+    }
+  }
+}
+
+void decode_attribute_list(ByteReader& reader, std::vector<AttributeValue>& attributes) {
+  ByteReader body = reader.record();
+  attributes.clear();
+  for (std::uint32_t left = body.packed32(); left > 0; --left) {
+    const AttributeId attribute{body.packed32()};
+    attributes.push_back({attribute, decode_value(body)});
+  }
+}
+
+}  // namespace otfmill::format

@@ -1,0 +1,131 @@
+#include "format/event_frames.hpp"
+
+#include "format/record_types.hpp"
+
+namespace otfmill::format {
+namespace {
+
+constexpr auto enter_code = static_cast<std::uint8_t>(EventKind::enter);
+constexpr auto leave_code = static_cast<std::uint8_t>(EventKind::leave);
+static_assert(leave_code == (enter_code | 1));
+
+/// The arrays being filled, held by value so that they stay in registers.
+struct FrameCursor {
+  std::uint64_t* ticks;
+  std::uint8_t* codes;
+  std::uint32_t* operands;
+  std::uint32_t* next_other;
+  std::uint32_t count;
+  std::size_t offset;
+  std::uint64_t now;
+
+  void add(std::uint8_t code, std::uint32_t operand) {
+    ticks[count] = now;
+    operands[count] = operand;
+    codes[count++] = code;
+  }
+
+  void add_other(std::uint8_t code, std::size_t body) {
+    *next_other++ = count;
+    add(code, static_cast<std::uint32_t>(body));
+  }
+};
+
+/// The fast path, for little-endian chunks: Enters, Leaves and metric samples that lie well inside the bytes.
+/// It stops before anything else. Enter and Leave share a branch, because their order cannot be predicted.
+FrameCursor frame_common_events(ByteSpan bytes, FrameCursor cursor) {
+  constexpr std::size_t longest = timestamp_bytes + 2 + UINT8_MAX;
+  while (cursor.offset + longest <= bytes.size()) {
+    const unsigned char* event = bytes.data() + cursor.offset;
+    std::size_t body = cursor.offset + 1;
+    if (event[0] == code::timestamp) {
+      cursor.now = load<std::uint64_t>(event + 1);
+      event += timestamp_bytes;
+      body += timestamp_bytes;
+    }
+    const std::uint8_t code = event[0];
+    const std::size_t size = event[1];
+    if ((code | 1) == leave_code && size <= 4) [[likely]] {
+      static constexpr std::uint32_t masks[] = {0, 0xff, 0xffff, 0xffffff, 0xffffffff};
+      cursor.add(code, load<std::uint32_t>(event + 2) & masks[size]);
+    } else if (EventKind{code} == EventKind::metric && size != escape) {
+      cursor.add_other(code, body);
+    } else {
+      break;
+    }
+    cursor.offset = body + 1 + size;
+  }
+  return cursor;
+}
+
+/// The plain path: one event of any kind. Returns false at an end mark.
+bool frame_any_event(ByteReader reader, FrameCursor& cursor, bool& timed, EventFrames& frames) {
+  const std::size_t start = reader.offset();
+  std::size_t attribute_list = 0;
+  std::uint8_t code = reader.byte();
+  for (; code == code::timestamp || code == code::attribute_list; code = reader.byte()) {
+    if (code == code::timestamp) {
+      cursor.now = reader.fixed(8);
+      timed = true;
+    } else {
+      attribute_list = reader.offset();
+      reader.record();
+    }
+  }
+  if (code < code::first_record) {
+    cursor.offset = reader.offset() - 1;
+    return false;
+  }
+  if (!timed) throw Malformed(start, "a chunk does not start with a timestamp", false);
+
+  const std::size_t body = reader.offset();
+  if (code == enter_code || code == leave_code) {
+    cursor.add(code, reader.packed32());
+  } else {
+    if (has_no_length(EventKind{code}))
+      reader.packed64();
+    else
+      reader.record();
+    cursor.add_other(code, body);
+  }
+  if (attribute_list != 0)
+    frames.attribute_lists.push_back({cursor.count - 1, static_cast<std::uint32_t>(attribute_list)});
+  cursor.offset = reader.offset();
+  return true;
+}
+
+}  // namespace
+
+void EventFrames::truncate(std::size_t size) {
+  ticks.resize(size);
+  codes.resize(size);
+  operands.resize(size);
+  while (!others.empty() && others.back() >= size) others.resize(others.size() - 1);
+  while (!attribute_lists.empty() && attribute_lists.back().event >= size)
+    attribute_lists.resize(attribute_lists.size() - 1);
+}
+
+std::optional<Malformed> frame_events(ByteSpan bytes, bool big_endian, FramingPosition& position, EventFrames& frames) {
+  frames.others.clear();
+  frames.attribute_lists.clear();
+  frames.truncate(0);
+  const std::size_t most = bytes.size() / 2;  // No event is shorter than two bytes.
+  FrameCursor cursor{
+      frames.ticks.room(most), frames.codes.room(most),   frames.operands.room(most), frames.others.room(most), 0,
+      position.offset,         position.ticks.value_or(0)};
+  bool timed = position.ticks.has_value();
+  std::optional<Malformed> failure;
+  try {
+    while (frame_any_event(ByteReader(bytes, cursor.offset, big_endian), cursor, timed, frames)) {
+      if (!big_endian) cursor = frame_common_events(bytes, cursor);
+    }
+  } catch (const Malformed& malformed) {
+    failure = malformed;
+  }
+  frames.others.end_at(cursor.next_other);
+  frames.truncate(cursor.count);
+  position = {cursor.offset, timed ? std::optional(cursor.now) : std::nullopt};
+  return failure;
+}
+
+}  // namespace otfmill::format

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "format/buffer.hpp"
+
+namespace otfmill::format {
+
+/// Throws `FileError` with the path, what was tried, and the system's words for `error_number`.
+[[noreturn]] void throw_file_error(const std::string& path, const char* action, int error_number);
+
+/// An open file, read and written by offset so that threads need not share a position. Throws `FileError`.
+class File {
+ public:
+  enum class Mode : std::uint8_t { read, write, replace };
+
+  /// `write` keeps what the file holds and `replace` drops it. Both create it if need be.
+  File(std::string path, Mode mode);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::uint64_t size() const;
+
+  /// Fills `bytes` with up to `count` bytes: fewer only at the end of the file.
+  void read(std::uint64_t offset, std::size_t count, Bytes& bytes) const;
+  void write(std::uint64_t offset, ByteSpan bytes) const;
+
+  /// Call this after writing: network file systems report a full quota only here.
+  void close();
+
+ private:
+  std::string path_;
+  int descriptor_;
+};
+
+void write_file(const std::string& path, ByteSpan bytes);
+
+}  // namespace otfmill::format

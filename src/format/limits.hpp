@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+/// Input beyond these is refused. docs/damage.md states them for users.
+namespace otfmill::format::limits {
+
+constexpr std::uint64_t min_chunk_bytes = 64;
+/// OTF2 itself stops at 16 MiB. A record lies within one chunk, so this bounds every list too.
+constexpr std::uint64_t max_chunk_bytes = std::uint64_t{256} << 20;
+constexpr std::uint64_t max_anchor_bytes = std::uint64_t{16} << 20;
+constexpr std::uint64_t max_string_bytes = std::uint64_t{16} << 20;
+constexpr std::uint64_t max_definitions = std::uint64_t{1} << 28;
+constexpr std::uint64_t max_call_depth = std::uint64_t{1} << 22;
+/// Of each kind: every one gets a placeholder that is kept.
+constexpr std::uint64_t max_undefined_ids = std::uint64_t{1} << 20;
+
+}  // namespace otfmill::format::limits

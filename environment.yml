@@ -1,0 +1,21 @@
+# The tools behind ./dev test, lint, bench and python. Building otfmill needs none of them.
+name: otfmill-dev
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip=26.2.1
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - pyarrow=25.0.0
+  - polars=1.44.2
+  - python-duckdb=1.5.1
+  - matplotlib-base=3.11.2
+  - nanobind=2.12.0
+  - scikit-build-core=1.1.1
+  - pytest=9.1.1
+  - pytest-xdist=3.8.0
+  - ruff=0.16.9
+  - mypy=2.3.0
+  - clang-tools=22.1.0
+  - clang-22=22.1.0  # Holds the compiler's own headers, which clang-tidy needs.

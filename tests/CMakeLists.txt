@@ -1,0 +1,35 @@
+include(${PROJECT_SOURCE_DIR}/cmake/reference_library.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/subfolders.cmake)
+
+find_package(GTest CONFIG QUIET)
+find_package(rapidcheck CONFIG QUIET)
+if(NOT (TARGET GTest::gmock AND TARGET rapidcheck AND TARGET otf2::otf2))
+  message(STATUS "The tests are left out: they need GoogleTest, RapidCheck and libotf2")
+  return()
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+
+add_executable(reference_tables support/reference_tables.cpp)
+target_link_libraries(reference_tables PRIVATE otf2::otf2)
+
+# All that ctest runs, for builds that want nothing else.
+add_custom_target(cpp_tests)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+if(unit_sources)
+  add_executable(unit_tests ${unit_sources})
+  set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(unit_tests PRIVATE GTest::gtest_main GTest::gmock rapidcheck otf2::otf2 fmt::fmt)
+  # Optimising test code takes longer than running it.
+  target_compile_options(unit_tests PRIVATE -O0)
+  foreach(layer format trace tables output analysis view commands library)
+    target_link_libraries(unit_tests PRIVATE $<TARGET_NAME_IF_EXISTS:otfmill_${layer}>)
+  endforeach()
+  add_dependencies(cpp_tests unit_tests)
+  include(GoogleTest)
+  gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endif()
+
+otfmill_add_subfolders()

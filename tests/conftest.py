@@ -1,0 +1,25 @@
+"""Fixtures for the tests of all areas. The functions that tests import are in support/."""
+
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import programs, traces  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--programs", type=Path, help="prefer the programs in this folder, such as build-tsan/bin")
+
+
+def pytest_configure(config):
+    if folder := config.getoption("--programs"):
+        assert (folder / "otfmill").is_file(), f"{folder} holds no otfmill"
+        programs.SEARCH_PATH.insert(0, folder.resolve())
+
+
+@pytest.fixture(scope="module", params=traces.COMPLETE_TRACES)
+def complete_trace(request):
+    """The anchor of each undamaged real trace in turn."""
+    return traces.real_trace(request.param)

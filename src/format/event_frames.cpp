@@ -105,10 +105,14 @@ void EventFrames::truncate(std::size_t size) {
     attribute_lists.resize(attribute_lists.size() - 1);
 }
 
+void EventFrames::clear() {
+  others.clear();
+  attribute_lists.clear();
+  truncate(0);
+}
+
 std::optional<Malformed> frame_events(ByteSpan bytes, bool big_endian, FramingPosition& position, EventFrames& frames) {
-  frames.others.clear();
-  frames.attribute_lists.clear();
-  frames.truncate(0);
+  frames.clear();
   const std::size_t most = bytes.size() / 2;  // No event is shorter than two bytes.
   FrameCursor cursor{
       frames.ticks.room(most), frames.codes.room(most),   frames.operands.room(most), frames.others.room(most), 0,

@@ -29,6 +29,7 @@ struct EventFrames {
   [[nodiscard]] std::size_t size() const { return codes.size(); }
   /// Drops the events from `size` on.
   void truncate(std::size_t size);
+  void clear();
 };
 
 /// Where framing starts, and afterwards where it stopped: always between two events.

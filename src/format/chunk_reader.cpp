@@ -1,0 +1,67 @@
+#include "format/chunk_reader.hpp"
+
+#include <algorithm>
+
+#include "format/file.hpp"
+
+namespace otfmill::format {
+
+void ChunkReader::start(std::string path, ChunkExtent extent, std::size_t portion_bytes) {
+  path_ = std::move(path);
+  extent_ = extent;
+  portion_bytes_ = std::max(portion_bytes, 2 * chunk_header_bytes);
+  header_ = {};
+  bytes_offset_ = 0;
+  position_ = {};
+  frames_.clear();
+  events_before_ = 0;
+  fault_.reset();
+  ended_ = false;
+}
+
+bool ChunkReader::next() {
+  if (ended_) return false;
+  events_before_ += frames_.size();
+  frames_.clear();
+  try {
+    // A portion grows until it holds a whole event, or the rest of the chunk.
+    for (std::size_t size = portion_bytes_; !frame_portion(size);) size *= 2;
+  } catch (const Malformed& malformed) {
+    end_with(malformed);
+  }
+  return true;
+}
+
+bool ChunkReader::frame_portion(std::size_t size) {
+  bytes_offset_ += std::exchange(position_.offset, 0);
+  const std::size_t rest = extent_.bytes - bytes_offset_;
+  File(path_, File::Mode::read).read(extent_.offset + bytes_offset_, std::min(size, rest), bytes_);
+  const bool reaches_end = size >= rest;
+  if (bytes_offset_ == 0) {
+    header_ = decode_chunk_header(bytes_);
+    position_.offset = chunk_header_bytes;
+  }
+  const std::optional<Malformed> failure = frame_events(bytes_, header_.big_endian, position_, frames_);
+  if (failure && (reaches_end || !failure->cut_short)) throw Malformed(*failure);
+  if (!reaches_end) return frames_.size() > 0;
+
+  check_chunk_end(bytes_, position_.offset, extent_.last);
+  const bool counts = header_.last_event >= header_.first_event;
+  if (counts && events_before_ + frames_.size() < declared_events()) {
+    throw Malformed(position_.offset, "a chunk ends with fewer events than its header declares", false);
+  }
+  ended_ = true;
+  return true;
+}
+
+void ChunkReader::fail_at(std::size_t event, const Malformed& malformed) {
+  frames_.truncate(event);
+  end_with(malformed);
+}
+
+void ChunkReader::end_with(const Malformed& malformed) {
+  fault_ = extent_.fault({bytes_offset_ + malformed.offset, malformed.what(), malformed.cut_short});
+  ended_ = true;
+}
+
+}  // namespace otfmill::format

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "format/chunk.hpp"
+#include "format/event_frames.hpp"
+
+namespace otfmill::format {
+
+/// Reads and frames one chunk of events: at once, or a portion at a time where thousands are read side by side.
+/// The file is open only during a read. The buffers are kept from chunk to chunk.
+class ChunkReader {
+ public:
+  void start(std::string path, ChunkExtent extent, std::size_t portion_bytes = SIZE_MAX);
+
+  /// Frames the next portion, which may hold no event. Returns false if the chunk had ended already.
+  bool next();
+
+  /// Ends the chunk before this event of the portion, whose fields have turned out to be malformed.
+  void fail_at(std::size_t event, const Malformed& malformed);
+
+  [[nodiscard]] const EventFrames& frames() const { return frames_; }
+  [[nodiscard]] ByteReader reader_at(std::size_t offset) const { return {bytes_, offset, header_.big_endian}; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const ChunkExtent& extent() const { return extent_; }
+  [[nodiscard]] const ChunkHeader& header() const { return header_; }
+  /// The number of the chunk's events that came before this portion.
+  [[nodiscard]] std::uint64_t events_before() const { return events_before_; }
+
+  // These two are final once the last portion is framed.
+  [[nodiscard]] const std::optional<Fault>& fault() const { return fault_; }
+  [[nodiscard]] bool count_matches_header() const { return events_before_ + frames_.size() == declared_events(); }
+
+ private:
+  [[nodiscard]] std::uint64_t declared_events() const { return header_.last_event + 1 - header_.first_event; }
+  bool frame_portion(std::size_t size);
+  void end_with(const Malformed& malformed);
+
+  std::string path_;
+  ChunkExtent extent_;
+  std::size_t portion_bytes_ = 0;
+  ChunkHeader header_;
+  Bytes bytes_;
+  std::size_t bytes_offset_ = 0;  ///< In the chunk.
+  FramingPosition position_;      ///< In `bytes_`.
+  EventFrames frames_;
+  std::uint64_t events_before_ = 0;
+  std::optional<Fault> fault_;
+  bool ended_ = true;
+};
+
+}  // namespace otfmill::format

@@ -1,0 +1,1 @@
+otfmill_add_layer(tables USES otfmill_trace)

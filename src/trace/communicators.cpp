@@ -1,0 +1,115 @@
+#include "trace/communicators.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace otfmill::trace {
+namespace {
+
+/// As the root of a collective on an inter-communicator, this means the location itself.
+constexpr std::uint32_t root_is_self = UINT32_MAX - 1;
+
+/// What all threads of one rank have in common.
+std::uint64_t identity_of(const Location& location) {
+  return location.rank ? *location.rank : (std::uint64_t{1} << 32) | location.process_group.value;
+}
+
+}  // namespace
+
+Communicators::Communicators(const Definitions& definitions, const Locations& locations) {
+  add_groups(definitions, locations);
+  const auto add = [&](CommId id, Communicator communicator) {
+    communicator_by_id_.set(id.value, static_cast<std::uint32_t>(communicators_.size()));
+    communicators_.push_back(communicator);
+  };
+  for (const auto& comm : definitions.all<definition::Comm>()) add(comm.communicator, {find_group(comm.group_id)});
+  for (const auto& comm : definitions.all<definition::InterComm>()) {
+    const Communicator both{find_group(comm.group_a), find_group(comm.group_b)};
+    if (both.first == nullptr || both.second == nullptr) continue;
+    add(comm.communicator, both);
+    for (Group* group : {both.first, both.second}) {
+      if (!group->identities.empty()) continue;
+      for (const Location* member : group->members) {
+        if (member != nullptr) group->identities.push_back(identity_of(*member));
+      }
+      std::sort(group->identities.begin(), group->identities.end());
+    }
+  }
+  for (const auto& window : definitions.all<definition::RmaWin>()) {
+    communicator_id_by_window_.set(window.win.value, window.communicator.value);
+  }
+}
+
+// A paradigm lists its locations once; the groups of its communicators hold places in that list.
+void Communicators::add_groups(const Definitions& definitions, const Locations& locations) {
+  const auto defined = definitions.all<definition::Group>();
+  groups_.resize(defined.size());
+  std::array<const Group*, 256> world_by_paradigm{};
+  for (std::uint32_t index = 0; index < defined.size(); ++index) {
+    const definition::Group& group = defined[index];
+    group_by_id_.set(group.group_id.value, index);
+    groups_[index].self = group.group_type == GroupType::comm_self;
+    groups_[index].size = groups_[index].self ? 1 : group.members.size();
+    if (group.group_type != GroupType::comm_locations && group.group_type != GroupType::locations) continue;
+    for (const std::uint64_t id : group.members) groups_[index].members.push_back(locations.find({id}));
+    if (group.group_type == GroupType::comm_locations)
+      world_by_paradigm[detail::to_bits(group.paradigm)] = &groups_[index];
+  }
+  for (std::size_t index = 0; index < defined.size(); ++index) {
+    const definition::Group& group = defined[index];
+    const Group* world = world_by_paradigm[detail::to_bits(group.paradigm)];
+    if (group.group_type != GroupType::comm_group || world == nullptr) continue;
+    for (const std::uint64_t place : group.members) {
+      groups_[index].members.push_back(place < world->members.size() ? world->members[place] : nullptr);
+    }
+    if ((detail::to_bits(group.group_flags) & detail::to_bits(GroupFlags::global_members)) != 0)
+      groups_[index].ranks_of = world;
+  }
+}
+
+Communicators::Group* Communicators::find_group(GroupId id) {
+  const std::uint32_t index = group_by_id_[id.value];
+  return index == IdIndex<>::absent ? nullptr : &groups_[index];
+}
+
+Communicators::Communicator Communicators::find(CommId id) const {
+  const std::uint32_t index = communicator_by_id_[id.value];
+  return index == IdIndex<>::absent ? Communicator{} : communicators_[index];
+}
+
+const Location* Communicators::peer(CommId communicator, const Location& own, std::uint32_t rank) const {
+  const auto [first, second] = find(communicator);
+  if (first == nullptr) return nullptr;
+  if (rank == root_is_self) return &own;
+  const Group* group = second != nullptr && in_first_group(communicator, own) ? second : first;
+  if (group->self) return rank == 0 && second == nullptr ? &own : nullptr;
+  const auto& members = (group->ranks_of != nullptr ? group->ranks_of : group)->members;
+  return rank < members.size() ? members[rank] : nullptr;
+}
+
+const Location* Communicators::peer(RmaWinId window, const Location& own, std::uint32_t rank) const {
+  return peer(CommId{communicator_id_by_window_[window.value]}, own, rank);
+}
+
+std::size_t Communicators::participants(CommId communicator) const {
+  const auto [first, second] = find(communicator);
+  return (first != nullptr ? first->size : 0) + (second != nullptr ? second->size : 0);
+}
+
+bool Communicators::is_self(CommId communicator) const {
+  const auto [first, second] = find(communicator);
+  return first != nullptr && second == nullptr && first->self;
+}
+
+bool Communicators::is_inter(CommId communicator) const { return find(communicator).second != nullptr; }
+
+bool Communicators::in_first_group(CommId communicator, const Location& own) const {
+  const auto [first, second] = find(communicator);
+  if (second == nullptr) return true;
+  const auto has_own = [&](const Group& group) {
+    return std::binary_search(group.identities.begin(), group.identities.end(), identity_of(own));
+  };
+  return first->self ? !has_own(*second) : has_own(*first);
+}
+
+}  // namespace otfmill::trace

@@ -1,0 +1,124 @@
+#include "trace/filter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "otfmill/error.hpp"
+#include "trace/name_matching.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::trace {
+namespace {
+
+using Marks = std::vector<std::uint8_t>;
+
+void keep_only(Marks& kept, const Marks& marks, bool wanted) {
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if ((marks[i] != 0) != wanted) kept[i] = 0;
+  }
+}
+
+template <class Items, class Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(name(item));
+  return names;
+}
+
+template <class AnyCatalog>
+Marks mark_entries(const Archive& archive, const AnyCatalog& catalog, const std::vector<std::string>& patterns,
+                   const char* noun) {
+  const auto names = names_of(catalog.defined(), [&](const auto& entry) { return (*catalog.names())[entry.name]; });
+  return match_names(patterns, names, noun, archive.path());
+}
+
+Marks mark_ranks(const Archive& archive, const std::vector<RankRange>& ranges) {
+  Marks marks(archive.locations().size());
+  for (const RankRange range : ranges) {
+    bool found = false;
+    std::optional<std::uint32_t> highest;
+    for (const Location& location : archive.locations()) {
+      highest = std::max(highest, location.rank);
+      if (!location.rank || *location.rank < range.first || *location.rank > range.last) continue;
+      marks[location.index] = 1;
+      found = true;
+    }
+    if (!highest) throw SelectionError(archive.path() + ": the trace has no MPI ranks; select by process name");
+    if (!found)
+      throw SelectionError(fmt::format("{}: no rank {}; the ranks are 0 to {}", archive.path(), range.first, *highest));
+  }
+  return marks;
+}
+
+/// Sensors have no names, so an id will do for one.
+Marks mark_threads(const Archive& archive, std::vector<std::string> patterns) {
+  const Locations& locations = archive.locations();
+  const auto names = names_of(locations, [&](const Location& location) { return locations.thread_name(location); });
+  std::vector<std::size_t> by_id;
+  std::erase_if(patterns, [&](const std::string& pattern) {
+    if (std::find(names.begin(), names.end(), pattern) != names.end()) return false;
+    const auto found = std::find_if(locations.begin(), locations.end(), [&](const Location& location) {
+      return std::to_string(location.id.value) == pattern;
+    });
+    if (found != locations.end()) by_id.push_back(found->index);
+    return found != locations.end();
+  });
+  Marks marks = match_names(patterns, names, "location", archive.path());
+  for (const std::size_t index : by_id) marks[index] = 1;
+  return marks;
+}
+
+Marks choose_locations(const Archive& archive, const Selection& selection) {
+  const Locations& locations = archive.locations();
+  Marks kept(locations.size(), 1);
+  if (!selection.ranks.empty()) keep_only(kept, mark_ranks(archive, selection.ranks), true);
+  if (!selection.processes.empty()) {
+    const auto names = names_of(locations, [&](const Location& location) { return locations.process_name(location); });
+    keep_only(kept, match_names(selection.processes, names, "process", archive.path()), true);
+  }
+  if (!selection.locations.empty()) keep_only(kept, mark_threads(archive, selection.locations), true);
+  if (!kept.empty() && std::find(kept.begin(), kept.end(), 1) == kept.end()) {
+    throw SelectionError(archive.path() + ": no location matches the ranks, processes and locations all at once");
+  }
+  return kept;
+}
+
+Choice choose_regions(const Archive& archive, const Selection& selection) {
+  if (selection.regions.empty() && selection.exclude_regions.empty() && selection.exclude_paradigms.empty()) return {};
+  const Regions& regions = archive.regions();
+  Marks kept(regions.defined().size(), 1);
+  if (!selection.regions.empty()) keep_only(kept, mark_entries(archive, regions, selection.regions, "region"), true);
+  keep_only(kept, mark_entries(archive, regions, selection.exclude_regions, "region"), false);
+  const auto paradigms =
+      names_of(regions.defined(), [](const Region& region) { return format::name_of(region.paradigm); });
+  keep_only(kept, match_names(names_of(selection.exclude_paradigms, lower_case), paradigms, "paradigm", archive.path()),
+            false);
+  return {std::move(kept), selection.regions.empty()};
+}
+
+}  // namespace
+
+Filter::Filter(const Archive& archive, const Selection& selection)
+    : window{selection.from_ns.value_or(Window{}.from), selection.to_ns.value_or(Window{}.to)},
+      locations(choose_locations(archive, selection)),
+      regions(choose_regions(archive, selection)) {
+  if (window.from > window.to) throw UsageError("the time window ends before it starts");
+  if (!selection.metrics.empty())
+    members = {mark_entries(archive, archive.members(), selection.metrics, "metric"), false};
+}
+
+Window Filter::window_in(TimeUnit unit, const Clock& clock) const {
+  Window converted = window;
+  if (unit == TimeUnit::nanoseconds) return converted;
+  const auto since_origin = [&](Ticks time) {
+    return static_cast<std::int64_t>(
+        std::clamp<Int128>(Int128{time.value} - clock.origin.value, Window{}.from, Window{}.to));
+  };
+  if (window.from != Window{}.from) converted.from = since_origin(clock.first_tick_at(window.from));
+  if (window.to != Window{}.to) converted.to = since_origin(clock.last_tick_at(window.to));
+  return converted;
+}
+
+}  // namespace otfmill::trace

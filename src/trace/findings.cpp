@@ -1,0 +1,99 @@
+#include "trace/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "otfmill/error.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::trace {
+
+std::span<const AnomalyKind> anomaly_kinds() {
+  static constexpr auto kinds = std::to_array<AnomalyKind>({
+      {"mismatched_leave", "A Leave names another region than the call that it ends"},
+      {"stray_leave", "A Leave comes when no call is open; it gives no row"},
+      {"unfinished_call", "A call never ends"},
+      {"time_backwards", "An event is earlier than the one before it"},
+      {"undefined_id", "An id has no definition; it gets a placeholder name"},
+      {"duplicate_id", "An id is defined twice (the last holds), or a mapping table is (the first holds)"},
+      {"wrong_event_count", "A location or a chunk holds another number of events than it declares"},
+      {"wrong_definition_count", "The anchor declares another number of definitions or locations than there are"},
+      {"unknown_record", "A record is of a kind that OTF2 3.0 does not have; it is skipped"},
+      {"no_local_definitions", "No location has a definition file, so ids and times are taken as they are"},
+      {"no_clock", "The clock's rate is not given, so a tick is taken as a nanosecond"},
+      {"misplaced_clock_offset", "A clock offset is not later than the one before it; it is ignored"},
+  });
+  static_assert(kinds.size() == static_cast<std::size_t>(Anomaly::misplaced_clock_offset) + 1);
+  return kinds;
+}
+
+std::string_view name_of(Anomaly anomaly) { return anomaly_kinds()[static_cast<std::size_t>(anomaly)].name; }
+
+std::string_view Damage::kind() const {
+  constexpr std::array names = {"missing", "empty", "truncated", "corrupt"};
+  return names[static_cast<std::size_t>(fault.kind)];
+}
+
+std::string Damage::message() const {
+  if (fault.kind < format::Fault::Kind::truncated) return fmt::format("{}: the file is {}", path, kind());
+  return fmt::format("{}: {} at byte {}{}{}", path, kind(), fault.offset, fault.cause.empty() ? "" : ": ", fault.cause);
+}
+
+Damage missing_file(std::string path, std::string loss) {
+  const format::Fault fault{format::Fault::Kind::missing, 0, ""};
+  return {std::move(path), fault, std::move(loss)};
+}
+
+void Findings::add(Anomaly anomaly, LocationId location, std::optional<std::int64_t> time_ns, std::uint64_t count) {
+  if (count == 0) return;
+  AnomalyCount& entry = anomalies[{anomaly, location}];
+  entry.count += count;
+  if (time_ns) entry.first_ns = std::min(*time_ns, entry.first_ns.value_or(*time_ns));
+}
+
+void Findings::merge(const Findings& other) {
+  for (const auto& [key, entry] : other.anomalies) add(key.first, key.second, entry.first_ns, entry.count);
+  if (other.damage.empty()) return;
+  damage.insert(damage.end(), other.damage.begin(), other.damage.end());
+  std::sort(damage.begin(), damage.end(), [](const Damage& a, const Damage& b) {
+    return std::tie(a.path, a.fault.offset) < std::tie(b.path, b.fault.offset);
+  });
+}
+
+std::uint64_t Findings::count(Anomaly anomaly) const {
+  std::uint64_t total = 0;
+  for (const auto& [key, entry] : anomalies) total += key.first == anomaly ? entry.count : 0;
+  return total;
+}
+
+std::string Findings::anomaly_summary() const {
+  std::string summary;
+  for (std::size_t kind = 0; kind < anomaly_kinds().size(); ++kind) {
+    if (const std::uint64_t total = count(static_cast<Anomaly>(kind))) {
+      summary += fmt::format("{}{} {}", summary.empty() ? "anomalies: " : ", ", with_separators(total),
+                             anomaly_kinds()[kind].name);
+    }
+  }
+  return summary;
+}
+
+void refuse(std::span<const Damage> damage) {
+  constexpr std::size_t most_named = 10;
+  std::string message = damage.front().message();
+  for (std::size_t i = 1; i < std::min(damage.size(), most_named); ++i) {
+    const std::string& path = damage[i].path;
+    message += fmt::format("{}{}", i == 1 ? "; also missing or damaged: " : ", ", path.substr(path.rfind('/') + 1));
+  }
+  if (damage.size() > most_named) message += fmt::format(" and {} more", with_separators(damage.size() - most_named));
+  throw DamageError(message + "; use --salvage to keep what is sound");
+}
+
+void report_damage(Damage damage, bool salvage, Findings& findings) {
+  if (!salvage) refuse({&damage, 1});
+  findings.damage.push_back(std::move(damage));
+}
+
+}  // namespace otfmill::trace

@@ -1,0 +1,196 @@
+#include "trace/piece_decoder.hpp"
+
+#include <algorithm>
+
+#include "format/decode.hpp"
+#include "format/vectorised.hpp"
+
+namespace otfmill::trace {
+namespace {
+
+/// Sets the steps, and the regions that the table has. Returns false if some Enter or Leave needs a closer look.
+OTFMILL_VECTORISED bool look_up_regions(const std::uint8_t* __restrict codes, const std::uint32_t* __restrict operands,
+                                        std::size_t count, std::span<const std::uint32_t> table,
+                                        std::int8_t* __restrict steps, std::uint32_t* __restrict regions) {
+  constexpr auto enter = static_cast<std::uint8_t>(EventKind::enter);
+  constexpr auto leave = static_cast<std::uint8_t>(EventKind::leave);
+  for (std::size_t i = 0; i < count; ++i)
+    steps[i] = static_cast<std::int8_t>(int{codes[i] == enter} - int{codes[i] == leave});
+  if (table.empty()) return false;
+  const auto last = static_cast<std::uint32_t>(table.size() - 1);
+  for (std::size_t i = 0; i < count; ++i) regions[i] = table[std::min(operands[i], last)];
+  std::uint32_t unknown = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    unknown |= std::uint32_t{steps[i] != 0} &
+               (std::uint32_t{operands[i] > last} | std::uint32_t{regions[i] == IdIndex<>::absent});
+  }
+  return unknown == 0;
+}
+
+OTFMILL_VECTORISED std::size_t count_backward_steps(std::span<const std::uint64_t> ticks) {
+  std::size_t count = 0;
+  for (std::size_t i = 1; i < ticks.size(); ++i) count += ticks[i] < ticks[i - 1] ? 1 : 0;
+  return count;
+}
+
+}  // namespace
+
+void PieceDecoder::read(const Location& location, format::ChunkExtent extent) {
+  location_ = &location;
+  chunk_.start(archive_.paths().events(location.id), extent);
+  chunk_.next();
+}
+
+void PieceDecoder::decode(const LocalDefinitions& local, Piece& piece) {
+  const format::EventFrames& frames = chunk_.frames();
+  piece.location = location_;
+  piece.times.resize(frames.size());
+  convert_times(frames.ticks, local.correction(), archive_.clock(), options_.unit, piece.times.data());
+  piece.samples.clear();
+  piece.others.clear();
+  piece.attributes.clear();
+  piece.fields.clear();
+  piece.records_with_lists.clear();
+  find_regions(local, piece);
+
+  const bool in_order = count_backward_steps(frames.ticks) == 0;
+  const bool in_window = !in_order || piece.size() == 0 || window_.overlaps(piece.times[0], piece.times.back());
+  decode_others(local, in_window, piece);
+  if (in_window) decode_attributes(local, piece);
+  if (!in_order) check_time_order(piece);
+  if (!options_.visible_regions.is_whole()) {
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      if (piece.steps[i] != 0 && !options_.visible_regions.keeps(piece.regions[i])) piece.steps[i] = 0;
+    }
+  }
+  piece.codes = frames.codes;
+}
+
+void PieceDecoder::note(Anomaly anomaly, std::int64_t time, std::uint64_t count) {
+  const Clock& clock = archive_.clock();
+  if (options_.unit == TimeUnit::ticks)
+    time = clock.nanoseconds({clock.origin.value + static_cast<std::uint64_t>(time)});
+  findings_.add(anomaly, location_->id, time, count);
+}
+
+void PieceDecoder::find_regions(const LocalDefinitions& local, Piece& piece) {
+  const format::EventFrames& frames = chunk_.frames();
+  piece.steps.resize(frames.size());
+  piece.regions.resize(frames.size());
+  if (look_up_regions(frames.codes.data(), frames.operands.data(), frames.size(), local.region_indices(),
+                      piece.steps.data(), piece.regions.data()))
+    return;
+  for (std::uint32_t event = 0; event < frames.size(); ++event) {
+    if (piece.steps[event] == 0) continue;
+    set_region({static_cast<std::uint32_t>(local.global_id(IdSpace::region, frames.operands[event]))}, event, piece);
+  }
+}
+
+void PieceDecoder::set_region(RegionId region, std::uint32_t event, Piece& piece) {
+  piece.regions[event] = archive_.regions().index_of(region);
+  if (piece.regions[event] >= archive_.regions().defined().size()) note(Anomaly::undefined_id, piece.times[event]);
+}
+
+void PieceDecoder::decode_others(const LocalDefinitions& local, bool in_window, Piece& piece) {
+  const format::EventFrames& frames = chunk_.frames();
+  for (const std::uint32_t event : frames.others) {
+    const EventKind kind{frames.codes[event]};
+    try {
+      if (kind == EventKind::metric) {
+        if (in_window) decode_samples(local, event, piece);
+      } else if (in_window || kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
+        decode_other(local, event, in_window, piece);
+      }
+    } catch (const format::Malformed& malformed) {
+      return stop_at(event, malformed, piece);
+    }
+  }
+}
+
+// The one kind besides Enter and Leave that comes in millions, so it does not go through `decode_record`.
+void PieceDecoder::decode_samples(const LocalDefinitions& local, std::uint32_t event, Piece& piece) {
+  format::ByteReader body = chunk_.reader_at(chunk_.frames().operands[event]).record();
+  const MetricId metric{static_cast<std::uint32_t>(local.global_id(IdSpace::metric, body.packed32()))};
+  const std::span<const std::uint32_t> members = archive_.members().of(metric);
+  const std::size_t count = body.byte();
+  Sample* const samples = piece.samples.room(count);
+  for (std::size_t place = 0; place < count; ++place) {
+    const ValueType type{body.byte()};
+    const std::uint32_t member = place < members.size() ? members[place] : archive_.members().index_of(metric, place);
+    samples[place] = {event, metric.value, member,
+                      type == ValueType::float64 || type == ValueType::int64 ? type : ValueType::uint64,
+                      body.packed64()};
+  }
+  piece.samples.end_at(samples + count);
+  if (count > members.size()) note(Anomaly::undefined_id, piece.times[event]);
+}
+
+void PieceDecoder::decode_other(const LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece) {
+  const EventKind kind{chunk_.frames().codes[event]};
+  const format::RecordType* type = format::find_record_type(format::Section::event, chunk_.frames().codes[event]);
+  if (type == nullptr) return note(Anomaly::unknown_record, piece.times[event]);
+  format::ByteReader reader = chunk_.reader_at(chunk_.frames().operands[event]);
+  format::decode_record(*type, reader, record_);
+  local.make_global(*type, record_);
+  format::each_reference(*type, record_, [&](IdSpace space, std::uint64_t id) {
+    if (!archive_.definitions().resolves(space, id)) note(Anomaly::undefined_id, piece.times[event]);
+  });
+
+  if (kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
+    const CallingContextId id{static_cast<std::uint32_t>(record_.fields[0])};
+    if (const auto context = archive_.definitions().find<definition::CallingContext>(id)) {
+      piece.steps[event] = kind == EventKind::calling_context_enter ? 1 : -1;
+      set_region(context->region, event, piece);
+    }
+  }
+  if (!in_window) return;
+  if (kind == EventKind::program_begin) {
+    piece.others.push_back({event, static_cast<std::uint32_t>(piece.records_with_lists.size()), kind});
+    piece.records_with_lists.push_back(record_);
+  } else {
+    piece.others.push_back({event, static_cast<std::uint32_t>(piece.fields.size()), kind});
+    piece.fields.append({record_.fields.data(), type->fields.size()});
+  }
+}
+
+void PieceDecoder::decode_attributes(const LocalDefinitions& local, Piece& piece) {
+  const Definitions& definitions = archive_.definitions();
+  for (const auto [event, offset] : chunk_.frames().attribute_lists) {
+    try {
+      format::ByteReader reader = chunk_.reader_at(offset);
+      format::decode_attribute_list(reader, attributes_);
+    } catch (const format::Malformed& malformed) {
+      return stop_at(event, malformed, piece);
+    }
+    local.make_global(attributes_);
+    for (const AttributeValue& entry : attributes_) {
+      const auto space = format::space_of(entry.value.type);
+      if (!definitions.resolves(IdSpace::attribute, entry.attribute.value) ||
+          (space && !definitions.resolves(*space, entry.value.bits))) {
+        note(Anomaly::undefined_id, piece.times[event]);
+      }
+      piece.attributes.push_back({event, entry});
+    }
+  }
+}
+
+void PieceDecoder::stop_at(std::uint32_t event, const format::Malformed& malformed, Piece& piece) {
+  chunk_.fail_at(event, malformed);
+  piece.times.resize(event);
+  piece.steps.resize(event);
+  piece.regions.resize(event);
+  const auto drop_later = [&](auto& list) {
+    while (!list.empty() && list.back().event >= event) list.resize(list.size() - 1);
+  };
+  drop_later(piece.samples);
+  drop_later(piece.others);
+}
+
+void PieceDecoder::check_time_order(const Piece& piece) {
+  const auto& ticks = chunk_.frames().ticks;
+  for (std::size_t i = 1; i < ticks.size(); ++i) {
+    if (ticks[i] < ticks[i - 1]) note(Anomaly::time_backwards, piece.times[i]);
+  }
+}
+
+}  // namespace otfmill::trace

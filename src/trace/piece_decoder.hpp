@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "format/chunk_reader.hpp"
+#include "trace/filter.hpp"
+#include "trace/local_definitions.hpp"
+#include "trace/piece.hpp"
+
+namespace otfmill::trace {
+
+struct DecodeOptions {
+  TimeUnit unit = TimeUnit::nanoseconds;
+  /// The Enters and Leaves of the regions that this does not keep are taken as absent, so they add no depth.
+  Choice visible_regions;
+};
+
+/// Turns one chunk into the columns of a `Piece`, all but its calls. One serves one thread.
+class PieceDecoder {
+ public:
+  /// `window` is in the options' unit.
+  PieceDecoder(const Archive& archive, const DecodeOptions& options, Window window, Findings& findings)
+      : archive_(archive), options_(options), window_(window), findings_(findings) {}
+
+  /// Reads the chunk's bytes and finds its events.
+  void read(const Location& location, format::ChunkExtent extent);
+  /// Afterwards `chunk().fault()` tells whether the piece stops at damage.
+  void decode(const LocalDefinitions& local, Piece& piece);
+
+  [[nodiscard]] const format::ChunkReader& chunk() const { return chunk_; }
+
+  /// Counts an anomaly at a time in the options' unit.
+  void note(Anomaly anomaly, std::int64_t time, std::uint64_t count = 1);
+
+ private:
+  void decode_others(const LocalDefinitions& local, bool in_window, Piece& piece);
+  void decode_samples(const LocalDefinitions& local, std::uint32_t event, Piece& piece);
+  void decode_other(const LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece);
+  void decode_attributes(const LocalDefinitions& local, Piece& piece);
+  void stop_at(std::uint32_t event, const format::Malformed& malformed, Piece& piece);
+  void find_regions(const LocalDefinitions& local, Piece& piece);
+  void set_region(RegionId region, std::uint32_t event, Piece& piece);
+  void check_time_order(const Piece& piece);
+
+  const Archive& archive_;
+  const DecodeOptions& options_;
+  Window window_;
+  Findings& findings_;
+  const Location* location_ = nullptr;
+  format::ChunkReader chunk_;
+  format::Record record_;
+  std::vector<AttributeValue> attributes_;
+};
+
+}  // namespace otfmill::trace

@@ -1,0 +1,63 @@
+#pragma once
+
+// Which bytes a scan reads, and in what portions its threads take them.
+
+#include <cstdint>
+#include <vector>
+
+#include "format/chunk.hpp"
+#include "trace/archive.hpp"
+#include "trace/filter.hpp"
+
+namespace otfmill::trace {
+
+/// The chunks to read of one location's file of events.
+struct EventFile {
+  const Location* location = nullptr;
+  std::uint64_t bytes = 0;
+  bool has_definitions = false;
+  std::uint64_t first_chunk = 0;
+  std::uint64_t end_chunk = 0;
+};
+
+/// The selected locations' files. Missing ones throw `DamageError`, or are left out and noted in `findings` when
+/// salvaging.
+std::vector<EventFile> find_event_files(const Archive& archive, const Filter& filter, unsigned threads,
+                                        Findings& findings);
+
+/// Leaves out the chunks that lie wholly outside the window. For work that needs no call stack.
+void skip_chunks_outside(const Archive& archive, Window window_ns, EventFile& file);
+
+struct ScanPlan {
+  struct Chunk {
+    std::uint32_t file;  ///< In `files`.
+    std::uint64_t index;
+  };
+
+  /// Plans to read all chunks of `event_files`. Threads beyond the number of units are not used.
+  ScanPlan(const Archive& archive, Filter filter, std::vector<EventFile> event_files, unsigned threads,
+           Findings findings);
+
+  [[nodiscard]] std::size_t units() const { return unit_starts.size() - 1; }
+  [[nodiscard]] format::ChunkExtent extent(Chunk chunk) const {
+    return format::chunk_extent(files[chunk.file].bytes, archive.anchor().event_chunk_bytes, chunk.index);
+  }
+
+  const Archive& archive;
+  Filter filter;
+  Findings findings;
+  std::vector<EventFile> files;
+  /// In the order of the files.
+  std::vector<Chunk> chunks;
+  /// A unit is what a thread takes at once: one large chunk, or several small ones. Ends with `chunks.size()`.
+  std::vector<std::size_t> unit_starts;
+  std::uint64_t bytes = 0;
+  unsigned threads = 1;
+};
+
+/// Whether a scan pairs Enters and Leaves, for which it must read each location from its start.
+enum class Pairing : std::uint8_t { calls, none };
+
+ScanPlan plan_scan(const Archive& archive, Filter filter, unsigned threads, Pairing pairing = Pairing::calls);
+
+}  // namespace otfmill::trace

@@ -1,0 +1,65 @@
+#include "trace/selection_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "otfmill/error.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::trace {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find(','));
+    if (!trimmed(part).empty()) parts.emplace_back(trimmed(part));
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+  }
+  return parts;
+}
+
+std::int64_t parse_time(std::string_view text) {
+  static constexpr std::pair<std::string_view, long double> units[] = {
+      {"ns", 1}, {"us", 1e3L}, {"µs", 1e3L}, {"μs", 1e3L}, {"ms", 1e6L}, {"s", 1e9L}, {"min", 60e9L}, {"h", 3600e9L}};
+  text = trimmed(text);
+  long double number = 0;  // Wide enough for every int64.
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const std::string unit = lower_case(trimmed({end, text.end()}));
+  if (error == std::errc{} && unit.empty() && number == 0) return 0;
+  for (const auto& [name, nanoseconds] : units) {
+    if (error == std::errc{} && unit == name && std::abs(number * nanoseconds) < 9e18L)
+      return std::llround(number * nanoseconds);
+  }
+  throw UsageError(
+      fmt::format("'{}' is not a time; give a number and a unit (ns, us, ms, s, min, h), such as 1.5s", text));
+}
+
+std::vector<RankRange> parse_ranks(std::string_view text) {
+  const auto refuse = [&] { return UsageError(fmt::format("'{}' is not a list of ranks, such as 0-3,8", text)); };
+  const auto rank = [&](std::string_view digits) {
+    digits = trimmed(digits);
+    std::uint32_t number = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    if (error != std::errc{} || end != digits.end()) throw refuse();
+    return number;
+  };
+  std::vector<RankRange> ranges;
+  for (const std::string& part : split_list(text)) {
+    const std::size_t dash = part.find('-');
+    ranges.push_back({rank(part.substr(0, dash)), rank(dash == std::string::npos ? part : part.substr(dash + 1))});
+    if (ranges.back().first > ranges.back().last) throw refuse();
+  }
+  if (ranges.empty()) throw refuse();
+  return ranges;
+}
+
+}  // namespace otfmill::trace

@@ -1,0 +1,24 @@
+#pragma once
+
+// Times and ranks as users type them. Both throw `UsageError`.
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "otfmill/options.hpp"
+
+namespace otfmill::trace {
+
+/// Nanoseconds, from such as "1.5s", "200 ms", "3us", "2min" or "0". Any other number needs its unit.
+std::int64_t parse_time(std::string_view text);
+
+/// From such as "0-3,8".
+std::vector<RankRange> parse_ranks(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+
+/// The trimmed parts of a comma-separated list, without empty ones.
+std::vector<std::string> split_list(std::string_view text);
+
+}  // namespace otfmill::trace

@@ -1,0 +1,1 @@
+otfmill_add_layer(analysis USES otfmill_tables)

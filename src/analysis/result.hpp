@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tables/batch.hpp"
+#include "trace/findings.hpp"
+
+namespace otfmill::analysis {
+
+/// What every analysis gives.
+struct Result {
+  /// The rows that matter most come first.
+  tables::Batch table;
+  trace::Findings findings{};
+  /// Lines that a reader of the table should see, such as what was assumed or left out. They may hold text from the
+  /// trace, as it is.
+  std::vector<std::string> notes{};
+};
+
+}  // namespace otfmill::analysis

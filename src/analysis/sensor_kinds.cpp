@@ -1,0 +1,1 @@
+#include "analysis/sensor_kinds.hpp"

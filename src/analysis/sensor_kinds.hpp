@@ -1,0 +1,34 @@
+#pragma once
+
+// What a metric measures. Declared units and modes are often false, so the common sensors are known by name.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "otfmill/energy.hpp"
+#include "trace/archive.hpp"
+
+namespace otfmill::analysis {
+
+/// The part of a machine that a sensor measures.
+enum class Part : std::uint8_t { unknown, node, cpu, cores, memory, gpu };
+
+struct SensorType {
+  SensorKind kind{};
+  /// Joules, or watts, for each unit of a sample.
+  double scale = 1;
+  /// Where a counter starts again from 0, in the units of its samples, if that is known.
+  std::optional<double> wrap{};
+  Part part = Part::unknown;
+  /// Which of the node's GPUs or CPUs, as the sensor's name counts them.
+  std::optional<std::uint32_t> number{};
+  /// Such as "rocm_smi"; empty if only the trace's declarations say what this is.
+  std::string_view family{};
+};
+
+/// By its name or, failing that, its declared unit and mode; nothing if the member measures no energy or power.
+std::optional<SensorType> sensor_type(const trace::Archive& archive, std::uint32_t member);
+
+}  // namespace otfmill::analysis

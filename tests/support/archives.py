@@ -64,7 +64,7 @@ class Location:
         self.definitions.append(("OTF2_DefWriter_WriteClockOffset", [time, offset, 0.0]))
 
     def mapping(self, kind, global_by_local):
-        """A mapping table, such as `mapping("region", {0: 5})`."""
+        """A mapping table: sparse, as in `mapping("region", {0: 5})`, or dense if given as a list."""
         self.mappings.append((kind, global_by_local))
 
 
@@ -193,13 +193,13 @@ class Archive:
             for location in self.locations:
                 write(handle, location)
             libotf2.call(f"OTF2_Archive_Close{files}", handle)
-        _write_all(libotf2.create("OTF2_Archive_GetGlobalDefWriter", handle), self._global_definitions())
+        _write_all(libotf2.create("OTF2_Archive_GetGlobalDefWriter", handle), self.global_definitions())
         if self.markers:
             _write_all(libotf2.create("OTF2_Archive_GetMarkerWriter", handle), self.markers)
         libotf2.call("OTF2_Archive_Close", handle)
         return folder / f"{name}.otf2"
 
-    def _global_definitions(self):
+    def global_definitions(self):
         for location, (arguments, declared) in self._declared.items():
             arguments[3] = len(location.events) if declared is None else declared
         end = max((location.events[-1][2] for location in self.locations if location.events), default=0)
@@ -226,8 +226,9 @@ def _write_events(handle, location):
 def _write_local_definitions(handle, location):
     writer = libotf2.create("OTF2_Archive_GetDefWriter", handle, location.id)
     for kind, global_by_local in location.mappings:
-        table = libotf2.create("OTF2_IdMap_Create", "sparse", len(global_by_local))
-        for pair in global_by_local.items():
+        dense = isinstance(global_by_local, list)
+        table = libotf2.create("OTF2_IdMap_Create", "dense" if dense else "sparse", len(global_by_local))
+        for pair in enumerate(global_by_local) if dense else global_by_local.items():
             libotf2.call("OTF2_IdMap_AddIdPair", table, *pair)
         libotf2.call("OTF2_DefWriter_WriteMappingTable", writer, kind, table)
         libotf2.call("OTF2_IdMap_Free", table, returns=None)

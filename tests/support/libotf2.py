@@ -15,6 +15,7 @@ _TYPEDEFS = {name: base for base, name in re.findall(r"typedef\s+(\w+)\s+(\w+);"
 _ENUMERATORS = dict(re.findall(r"^\s+(OTF2_[A-Z0-9_]+)\s*=\s*([^,}]+)", _HEADERS, flags=re.MULTILINE))
 # A union of eight bytes is passed as an integer is.
 _UNIONS = {"OTF2_AttributeValue", "OTF2_MetricValue"}
+_WIDE_TYPES = {"double": 8, "location": 8}
 
 
 def snake_case(name):
@@ -35,10 +36,31 @@ def parameters(function):
     return [(kind, snake_case(name)) for kind, name in found]
 
 
+def event_kinds():
+    """The kinds of event, in the order of their codes."""
+    writers = functions("OTF2_EvtWriter_")
+    return [kind for kind, function in writers.items() if ("OTF2_TimeStamp", "time") in parameters(function)]
+
+
+def kind_of(function):
+    """The prefix of a function that writes a record, and the record's kind."""
+    prefix, rest = re.fullmatch(r"(OTF2_\w+Writer_(?:Write)?)(\w+)", function).groups()
+    return prefix, snake_case(rest)
+
+
+def record_parameters(function):
+    """The parameters of a function that writes a record, less the writer, the attribute list and the time."""
+    return parameters(function)[3 if function.startswith("OTF2_EvtWriter_") else 1 :]
+
+
 def c_type(name):
     while name in _TYPEDEFS:
         name = _TYPEDEFS[name]
     return ctypes.c_uint64 if name in _UNIONS else getattr(ctypes, "c_" + name.removesuffix("_t"))
+
+
+def size_of(kind):
+    return ctypes.sizeof(c_type(kind))
 
 
 def _evaluate(expression):
@@ -51,14 +73,31 @@ def _evaluate(expression):
 
 
 @functools.cache
+def enumeration(kind):
+    """The values of an enumeration, by their full names."""
+    body = re.search(rf"enum {kind}_enum\s*{{([^}}]*)}}", _HEADERS)[1]
+    names = re.findall(r"^\s+(OTF2_\w+)\s*(?:=|,|\Z)", body, flags=re.MULTILINE)
+    return {name: _evaluate(_ENUMERATORS.get(name, str(place))) for place, name in enumerate(names)}
+
+
+@functools.cache
 def enumerator(kind, word):
     """The value of the enumeration `kind` whose name ends in `word`: `enumerator("OTF2_Paradigm", "mpi")`."""
-    body = re.search(rf"enum {kind}_enum\s*{{([^}}]*)}}", _HEADERS)[1]
-    declared = re.findall(r"^\s+(OTF2_\w+)", body, flags=re.MULTILINE)
-    names = [name for name in declared if name.endswith("_" + word.upper())]
+    names = [name for name in enumeration(kind) if name.endswith("_" + word.upper())]
     assert names, f"{kind} has no value {word}"
-    name = min(names, key=len)
-    return _evaluate(_ENUMERATORS[name]) if name in _ENUMERATORS else declared.index(name)
+    return enumeration(kind)[min(names, key=len)]
+
+
+def type_name(kind):
+    """The word for an OTF2_Type that is given as a word or a number."""
+    names = {number: name.removeprefix("OTF2_TYPE_").lower() for name, number in enumeration("OTF2_Type").items()}
+    return names.get(kind, kind)
+
+
+def type_size(kind):
+    """The size of a value of this OTF2_Type."""
+    name = type_name(kind)
+    return int(name.partition("int")[2]) // 8 if re.fullmatch(r"u?int\d+", name) else _WIDE_TYPES.get(name, 4)
 
 
 def bits_of(kind, number):
@@ -73,13 +112,13 @@ def _argument(kind, value):
         return value.encode() if isinstance(value, str) else value
     if kind.endswith("*") and isinstance(value, list | tuple | range):
         return (c_type(kind[:-1]) * len(value))(*(_argument(kind[:-1], element) for element in value))
-    if kind.endswith("*"):
-        return ctypes.c_void_p(value)
+    if kind.endswith("*") or "Callback" in kind:
+        return ctypes.c_void_p(value) if isinstance(value, int | None) else value
     return c_type(kind)(enumerator(kind, value) if isinstance(value, str) else value)
 
 
 def call(function, *values, returns=ctypes.c_int):
-    """A list stands for an array, a word for an enumerator, and an integer or None for a pointer."""
+    """A list stands for an array, a word for an enumerator, and an integer, None or a ctypes object for a pointer."""
     target = LIBRARY[function]
     target.restype = returns
     result = target(*(_argument(kind, value) for (kind, _), value in zip(parameters(function), values, strict=True)))

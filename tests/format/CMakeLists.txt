@@ -1,0 +1,2 @@
+add_executable(record_text record_text.cpp)
+target_link_libraries(record_text PRIVATE otfmill_format)

@@ -1,0 +1,29 @@
+#pragma once
+
+// Who sends how much to whom. A message counts if the filter keeps one of its ends and it was sent inside the window.
+
+#include "tables/active_messages.hpp"
+#include "tables/batch.hpp"
+#include "tables/mpi_traffic.hpp"
+
+namespace otfmill::analysis {
+
+/// `sender`, `receiver` (world ranks; null if unknown), `messages`, `bytes`. Most bytes first.
+tables::Batch message_matrix(const trace::Archive& archive, const trace::Filter& filter,
+                             const tables::MpiTraffic& traffic);
+tables::Batch message_matrix(const trace::Archive& archive, const trace::Filter& filter,
+                             const tables::ActiveTraffic& traffic);
+
+/// `min_bytes`, `max_bytes` (null for garbage lengths), `messages`, `bytes`: a row for each power of two in use.
+tables::Batch message_sizes(const trace::Filter& filter, const tables::MpiTraffic& traffic);
+tables::Batch message_sizes(const trace::Filter& filter, const tables::ActiveTraffic& traffic);
+
+/// `operation`, `operations`, `calls`, `bytes_sent`, `bytes_received`, `time_ns`. Most time first.
+tables::Batch collectives_by_operation(const trace::Filter& filter, const tables::MpiTraffic& traffic);
+
+/// `handler`, `messages`, `handled`, `bytes`, `run_ns`, and `min_`, `median_`, `mean_`, `p99_` and `max_latency_ns`.
+/// Most messages first.
+tables::Batch latency_by_handler(const trace::Archive& archive, const trace::Filter& filter,
+                                 const tables::ActiveTraffic& traffic);
+
+}  // namespace otfmill::analysis

@@ -13,6 +13,18 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
 add_executable(reference_tables support/reference_tables.cpp)
 target_link_libraries(reference_tables PRIVATE otf2::otf2)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(specimen_folder ${CMAKE_CURRENT_BINARY_DIR}/specimen)
+add_custom_command(
+  OUTPUT ${specimen_folder}/archive/traces.otf2
+  COMMAND Python3::Interpreter -m support.specimen ${specimen_folder}
+  DEPENDS support/specimen.py support/archives.py support/handmade.py support/libotf2.py
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(specimen STATIC support/specimen_copy.cpp ${specimen_folder}/archive/traces.otf2)
+target_compile_definitions(specimen PRIVATE OTFMILL_SPECIMEN="${specimen_folder}/archive")
+target_include_directories(specimen PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(specimen PUBLIC otfmill_trace fmt::fmt)
+
 # All that ctest runs, for builds that want nothing else.
 add_custom_target(cpp_tests)
 
@@ -20,8 +32,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(unit_sources)
   add_executable(unit_tests ${unit_sources})
   set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
-  target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(unit_tests PRIVATE GTest::gtest_main GTest::gmock rapidcheck otf2::otf2 fmt::fmt)
+  target_link_libraries(unit_tests PRIVATE GTest::gtest_main GTest::gmock rapidcheck otf2::otf2 specimen)
   # Optimising test code takes longer than running it.
   target_compile_options(unit_tests PRIVATE -O0)
   foreach(layer format trace tables output analysis view commands library)

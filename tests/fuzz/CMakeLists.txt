@@ -1,0 +1,20 @@
+add_library(fuzz_driver INTERFACE)
+if(OTFMILL_SANITIZE MATCHES fuzzer)
+  target_link_options(fuzz_driver INTERFACE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_replay STATIC replay.cpp)
+  target_link_libraries(fuzz_replay PRIVATE specimen)
+  target_link_libraries(fuzz_driver INTERFACE fuzz_replay)
+endif()
+
+add_custom_target(fuzzers)
+add_dependencies(cpp_tests fuzzers)
+
+foreach(name anchor definitions events)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_driver specimen)
+  add_dependencies(fuzzers fuzz_${name})
+  # Inputs that once made a target fail are kept in found/NAME.
+  file(GLOB found CONFIGURE_DEPENDS found/${name})
+  add_test(NAME replay_${name} COMMAND fuzz_${name} ${specimen_folder}/seeds/${name} ${found})
+endforeach()

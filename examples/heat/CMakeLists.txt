@@ -1,0 +1,5 @@
+if(TARGET otfmill_mpi_default)
+  add_executable(example_heat heat.c)
+  set_target_properties(example_heat PROPERTIES OUTPUT_NAME heat)
+  target_link_libraries(example_heat PRIVATE otfmill_mpi_default m)
+endif()

@@ -1,0 +1,167 @@
+#include "record/global_definitions.hpp"
+
+#include <algorithm>
+
+#include "format/chunk_writer.hpp"
+#include "record/unfinished.hpp"
+
+namespace otfmill::record {
+namespace {
+
+using detail::pack;
+
+constexpr SystemTreeNodeId machine_node{0};
+
+std::uint32_t next_id(const auto& defined) { return static_cast<std::uint32_t>(defined.size()); }
+
+void add_mapping(std::vector<definition::MappingTable>& tables, MappingType type, const auto& locals, auto to_global) {
+  definition::MappingTable table{.mapping_type = type};
+  for (const auto& local : locals) table.id_map.push_back({table.id_map.size(), to_global(local).value});
+  const auto moves = [](const IdMapping& mapping) { return mapping.local != mapping.global; };
+  if (std::any_of(table.id_map.begin(), table.id_map.end(), moves)) tables.push_back(std::move(table));
+}
+
+}  // namespace
+
+GlobalDefinitions::GlobalDefinitions(std::int64_t ranks) {
+  const StringId empty = string("");
+  fixed_.push_back(pack(definition::Paradigm{Paradigm::mpi, string("MPI"), ParadigmClass::process}));
+  for (std::uint32_t id = 0; const FixedAttribute& attribute : fixed_attributes)
+    fixed_.push_back(pack(definition::Attribute{{id++}, string(attribute.name), attribute.type, empty}));
+  for (std::uint32_t id = 0; const FixedParameter& parameter : fixed_parameters)
+    fixed_.push_back(pack(definition::Parameter{{id++}, string(parameter.name), parameter.type}));
+  fixed_.push_back(pack(definition::SystemTreeNode{machine_node, string("machine"), string("machine"), {}}));
+  fixed_.push_back(pack(definition::SystemTreeNodeDomain{machine_node, SystemTreeDomain::machine}));
+
+  const RankRuns world = {0, ranks, 1};
+  add_group(GroupType::comm_locations, from_runs(world));
+  comms_.push_back({{CommId{}, group(world), GroupId{}, -1}, "MPI_COMM_WORLD"});
+  comms_.push_back({{CommId{}, add_group(GroupType::comm_self, {}), GroupId{}, -1}, "MPI_COMM_SELF"});
+}
+
+std::vector<definition::MappingTable> GlobalDefinitions::add_process(std::int64_t rank, const Journal& journal) {
+  processes_.push_back(pack(definition::LocationGroup{.location_group = {static_cast<std::uint32_t>(rank)},
+                                                      .name = string("MPI Rank " + std::to_string(rank)),
+                                                      .location_group_type = LocationGroupType::process,
+                                                      .system_tree_parent = host(journal.host)}));
+  std::vector<definition::MappingTable> tables;
+  add_mapping(tables, MappingType::string, journal.strings, [&](const auto& local) { return string(local); });
+  add_mapping(tables, MappingType::region, journal.regions, [&](const auto& local) { return region(local); });
+  add_mapping(tables, MappingType::metric, journal.counters, [&](const auto& local) { return counter(local); });
+  add_mapping(tables, MappingType::comm, add_comms(journal), [](CommId global) { return global; });
+  return tables;
+}
+
+void GlobalDefinitions::add_thread(std::int64_t rank, std::uint32_t thread, std::uint64_t events) {
+  const StringId name = string(thread == 0 ? "Master thread" : "Thread " + std::to_string(thread));
+  const LocationGroupId process{static_cast<std::uint32_t>(rank)};
+  const definition::Location location{location_of(rank, thread), name, LocationType::cpu_thread, events, process};
+  threads_.push_back(pack(location));
+}
+
+StringId GlobalDefinitions::string(std::string_view text) {
+  const auto [entry, added] = string_ids_.try_emplace(std::string(text), StringId{next_id(strings_)});
+  if (added) strings_.push_back(pack(definition::String{entry->second, entry->first}));
+  return entry->second;
+}
+
+SystemTreeNodeId GlobalDefinitions::host(const std::string& name) {
+  const auto [entry, added] = host_ids_.try_emplace(name, SystemTreeNodeId{next_id(host_ids_) + 1});
+  if (added) {
+    hosts_.push_back(pack(definition::SystemTreeNode{entry->second, string(name), string("node"), machine_node}));
+    hosts_.push_back(pack(definition::SystemTreeNodeDomain{entry->second, SystemTreeDomain::shared_memory}));
+  }
+  return entry->second;
+}
+
+RegionId GlobalDefinitions::region(const Journal::Region& local) {
+  const auto [entry, added] = region_ids_.try_emplace(local, RegionId{next_id(regions_)});
+  if (added) {
+    regions_.push_back(pack(definition::Region{.region = entry->second,
+                                               .name = string(local.name),
+                                               .description = string(""),
+                                               .source_file = string(local.paradigm == Paradigm::mpi ? "MPI" : ""),
+                                               .canonical_name = string(local.name),
+                                               .region_role = local.role,
+                                               .paradigm = local.paradigm}));
+  }
+  return entry->second;
+}
+
+MetricId GlobalDefinitions::counter(const Journal::Counter& local) {
+  const auto [entry, added] = counter_ids_.try_emplace(local, MetricId{next_id(counter_ids_)});
+  if (added) {
+    const MetricMemberId member{entry->second.value};
+    counters_.push_back(pack(definition::MetricMember{.member = member,
+                                                      .name = string(local.name),
+                                                      .description = string(""),
+                                                      .metric_type = MetricType::user,
+                                                      .metric_mode = MetricMode::absolute_point,
+                                                      .value_type = ValueType::float64,
+                                                      .base = Base::decimal,
+                                                      .unit = string(local.unit)}));
+    counters_.push_back(
+        pack(definition::MetricClass{entry->second, {member}, MetricOccurrence::asynchronous, RecorderKind::cpu}));
+  }
+  return entry->second;
+}
+
+GroupId GlobalDefinitions::group(const RankRuns& runs) {
+  const auto [entry, added] = group_ids_.try_emplace(runs);
+  if (added) entry->second = add_group(GroupType::comm_group, from_runs(runs));
+  return entry->second;
+}
+
+GroupId GlobalDefinitions::add_group(GroupType type, std::vector<std::uint64_t> members) {
+  const GroupId id{next_id(groups_)};
+  groups_.push_back(pack(definition::Group{id, string(""), std::move(members), type, Paradigm::mpi}));
+  return id;
+}
+
+std::vector<CommId> GlobalDefinitions::add_comms(const Journal& journal) {
+  std::vector<CommId> ids;
+  std::map<CommOrigin, std::size_t> made;
+  for (const Journal::Comm& local : journal.comms) {
+    CommId id{next_id(ids)};
+    if (id > self_comm) {
+      // The two sides of an inter-communicator list its groups in opposite orders.
+      const GroupId near = group(journal.groups[local.group]);
+      const GroupId far = local.remote_group < 0 ? GroupId{} : group(journal.groups[local.remote_group]);
+      const CommId parent = local.parent < 0 ? CommId{} : ids[local.parent];
+      const CommOrigin origin{parent, std::min(near, far), std::max(near, far), local.tag};
+      std::vector<CommId>& siblings = comm_ids_[origin];
+      const std::size_t ordinal = made[origin]++;
+      if (ordinal == siblings.size()) {
+        siblings.push_back({next_id(comms_)});
+        comms_.push_back({origin, ""});
+      }
+      id = siblings[ordinal];
+    }
+    if (comms_[id.value].name.empty()) comms_[id.value].name = local.name;
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+detail::Record GlobalDefinitions::comm_definition(CommId id) {
+  const auto& [parent, first_group, second_group, tag] = comms_[id.value].origin;
+  const StringId name = string(comms_[id.value].name);
+  if (second_group.defined()) return pack(definition::InterComm{id, name, first_group, second_group});
+  return pack(definition::Comm{id, name, first_group, parent});
+}
+
+std::uint64_t GlobalDefinitions::write(const std::string& path, std::uint64_t chunk_bytes,
+                                       const definition::ClockProperties& clock) {
+  std::vector<detail::Record> comms;
+  while (comms.size() < comms_.size()) comms.push_back(comm_definition({next_id(comms)}));
+
+  format::ChunkWriter writer(path, chunk_bytes);
+  writer.write(pack(clock));
+  for (const auto* kind : {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &comms, &counters_}) {
+    for (const detail::Record& record : *kind) writer.write(record);
+  }
+  writer.finish();
+  return writer.records();
+}
+
+}  // namespace otfmill::record

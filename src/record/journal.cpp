@@ -1,0 +1,184 @@
+#include "record/journal.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string_view>
+
+#include "format/file.hpp"
+#include "otfmill/error.hpp"
+#include "record/unfinished.hpp"
+
+namespace otfmill::record {
+namespace {
+
+using Kind = JournalEntry::Kind;
+
+struct EntrySyntax {
+  std::string_view word;
+  std::size_t numbers;  ///< At least.
+};
+
+/// In the order of `Kind`.
+constexpr std::array<EntrySyntax, 13> entry_syntax = {{
+    {"version", 1},
+    {"host", 0},
+    {"clock", 3},
+    {"rank", 3},
+    {"offset", 2},
+    {"thread", 0},
+    {"string", 0},
+    {"region", 2},
+    {"counter", 1},
+    {"group", 3},
+    {"comm", 4},
+    {"comm_name", 1},
+    {"end", 0},
+}};
+
+constexpr std::int64_t most_ranks = std::int64_t{1} << 24;
+
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool escape = text[i] == '\\' && i + 1 < text.size();
+    if (escape) ++i;
+    plain.push_back(escape && text[i] == 'n' ? '\n' : text[i]);
+  }
+  return plain;
+}
+
+std::optional<JournalEntry> parse_entry(std::string_view line) {
+  JournalEntry entry;
+  if (const std::size_t tab = line.find('\t'); tab != std::string_view::npos) {
+    entry.text = unescaped(line.substr(tab + 1));
+    line = line.substr(0, tab);
+  }
+  const std::string_view word = line.substr(0, line.find(' '));
+  const auto* syntax =
+      std::find_if(entry_syntax.begin(), entry_syntax.end(), [&](const EntrySyntax& s) { return s.word == word; });
+  if (syntax == entry_syntax.end()) return std::nullopt;
+  entry.kind = static_cast<Kind>(syntax - entry_syntax.begin());
+
+  const char* const end = line.data() + line.size();
+  for (const char* next = line.data() + word.size(); next != end;) {
+    const auto parsed = std::from_chars(next + 1, end, entry.numbers.emplace_back());
+    if (*next != ' ' || parsed.ec != std::errc{}) return std::nullopt;
+    next = parsed.ptr;
+  }
+  if (entry.numbers.size() < syntax->numbers) return std::nullopt;
+  return entry;
+}
+
+bool is_below(std::int64_t number, auto limit) { return number >= 0 && number < static_cast<std::int64_t>(limit); }
+bool is_none_or_below(std::int64_t number, std::size_t limit) { return number == -1 || is_below(number, limit); }
+
+bool are_valid_runs(const RankRuns& runs, std::int64_t ranks) {
+  if (runs.size() % 3 != 0) return false;
+  std::int64_t members = 0;
+  for (std::size_t i = 0; i < runs.size(); i += 3) {
+    const std::int64_t first = runs[i];
+    const std::int64_t steps = runs[i + 1] - 1;
+    const std::int64_t stride = runs[i + 2];
+    if (!is_below(first, ranks) || !is_below(steps, ranks) || stride < -ranks || stride > ranks) return false;
+    if (!is_below(first + steps * stride, ranks)) return false;
+    members += steps + 1;
+  }
+  return members <= ranks;
+}
+
+/// False if the entry refers to something that the journal does not have.
+bool add_entry(JournalEntry entry, Journal& journal) {
+  const std::vector<std::int64_t>& n = entry.numbers;
+  switch (entry.kind) {
+    case Kind::version: return true;
+    case Kind::host: journal.host = std::move(entry.text); return true;
+    case Kind::clock: journal.clock.push_back({n[0], n[1], n[2]}); return true;
+    case Kind::offset: journal.offsets.push_back({n[0], n[1]}); return true;
+    case Kind::thread: ++journal.threads; return true;
+    case Kind::string: journal.strings.push_back(std::move(entry.text)); return true;
+    case Kind::end: journal.ended = true; return true;
+    case Kind::rank:
+      if (journal.ranks != 0) return false;
+      journal.rank = n[0];
+      journal.ranks = n[1];
+      journal.clock_leader = n[2];
+      return n[1] <= most_ranks && is_below(n[0], n[1]) && is_below(n[2], n[0] + 1);
+    case Kind::region:
+      journal.regions.push_back({std::move(entry.text), static_cast<Paradigm>(n[0]), static_cast<RegionRole>(n[1])});
+      return true;
+    case Kind::counter:
+      if (!is_below(n[0], journal.strings.size())) return false;
+      journal.counters.push_back({std::move(entry.text), journal.strings[n[0]]});
+      return true;
+    case Kind::group: journal.groups.push_back(n); return are_valid_runs(n, journal.ranks);
+    case Kind::comm:
+      journal.comms.push_back({n[0], n[1], n[2], n[3], ""});
+      return is_none_or_below(n[0], journal.comms.size() - 1) && is_below(n[1], journal.groups.size()) &&
+             is_none_or_below(n[2], journal.groups.size());
+    case Kind::comm_name:
+      if (!is_below(n[0], journal.comms.size())) return false;
+      journal.comms[n[0]].name = std::move(entry.text);
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string JournalEntry::line() const {
+  std::string line(entry_syntax.at(static_cast<std::size_t>(kind)).word);
+  for (const std::int64_t number : numbers) line += " " + std::to_string(number);
+  if (!text.empty()) line.push_back('\t');
+  for (const char character : text) {
+    if (character == '\n' || character == '\\') line.push_back('\\');
+    line.push_back(character == '\n' ? 'n' : character);
+  }
+  return line + "\n";
+}
+
+RankRuns to_runs(const std::vector<int>& ranks) {
+  RankRuns runs;
+  for (std::size_t first = 0; first < ranks.size();) {
+    const int stride = first + 1 < ranks.size() ? ranks[first + 1] - ranks[first] : 1;
+    std::size_t end = first + 1;
+    while (end < ranks.size() && ranks[end] - ranks[end - 1] == stride) ++end;
+    runs.insert(runs.end(), {ranks[first], static_cast<std::int64_t>(end - first), stride});
+    first = end;
+  }
+  return runs;
+}
+
+std::vector<std::uint64_t> from_runs(const RankRuns& runs) {
+  std::vector<std::uint64_t> ranks;
+  for (std::size_t i = 0; i < runs.size(); i += 3) {
+    for (std::int64_t step = 0; step < runs[i + 1]; ++step) ranks.push_back(runs[i] + step * runs[i + 2]);
+  }
+  return ranks;
+}
+
+Journal read_journal(const std::string& path) {
+  const format::File file(path, format::File::Mode::read);
+  format::Bytes bytes;
+  file.read(0, file.size(), bytes);
+  std::string_view rest(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+
+  Journal journal;
+  journal.comms.resize(self_comm.value + 1);
+  for (std::size_t number = 1; rest.find('\n') != std::string_view::npos; ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(line.size() + 1);
+    std::optional<JournalEntry> entry = parse_entry(line);
+    const bool is_version = entry && entry->kind == Kind::version;
+    if (is_version && entry->numbers[0] != unfinished_version) {
+      throw UnsupportedError(path + ": this recording has version " + std::to_string(entry->numbers[0]) +
+                             ", which needs a newer otfmill");
+    }
+    if (!entry || is_version != (number == 1) || !add_entry(std::move(*entry), journal))
+      throw DamageError(path + ": line " + std::to_string(number) + " is corrupt");
+  }
+  if (journal.ranks == 0 || journal.clock.empty()) throw DamageError(path + ": the journal is truncated");
+  return journal;
+}
+
+}  // namespace otfmill::record

@@ -1,0 +1,94 @@
+#pragma once
+
+// A process's journal: all that its events refer to, as lines of text, each written before the first event that
+// needs it. Strings, regions, counters, groups, communicators and threads are numbered from 0 in order of appearance.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "otfmill/enumerations.hpp"
+
+namespace otfmill::record {
+
+/// One line: the kind, the numbers after spaces, and the text after a tab.
+struct JournalEntry {
+  enum class Kind : std::uint8_t {
+    version,    ///< Of the format.
+    host,       ///< Its name.
+    clock,      ///< Ticks, and the monotonic and the real time in nanoseconds, all of one moment.
+    rank,       ///< The rank, the number of ranks, and the first rank that shares its clock.
+    offset,     ///< Ticks, and what to add to them to get rank 0's.
+    thread,     ///< Its files exist.
+    string,     ///< Its text.
+    region,     ///< Paradigm and role; its name.
+    counter,    ///< The string that is its unit; its name.
+    group,      ///< Its `RankRuns`.
+    comm,       ///< Parent, group, remote group and tag, each -1 if there is none.
+    comm_name,  ///< The communicator; its name.
+    end,        ///< The process reached MPI_Finalize.
+  };
+  Kind kind{};
+  std::vector<std::int64_t> numbers;
+  std::string text;
+
+  [[nodiscard]] std::string line() const;
+};
+
+/// Ranks of MPI_COMM_WORLD as triples of first, count and stride, so that journals do not grow with the job.
+using RankRuns = std::vector<std::int64_t>;
+RankRuns to_runs(const std::vector<int>& ranks);
+std::vector<std::uint64_t> from_runs(const RankRuns& runs);
+
+struct ClockReading {
+  std::int64_t ticks = 0;
+  std::int64_t monotonic_ns = 0;
+  std::int64_t realtime_ns = 0;
+};
+
+struct MeasuredOffset {
+  std::int64_t ticks = 0;
+  std::int64_t offset = 0;
+};
+
+/// What a journal says. All its references are in range.
+struct Journal {
+  struct Region {
+    std::string name;
+    Paradigm paradigm{};
+    RegionRole role{};
+    auto operator<=>(const Region&) const = default;
+  };
+  struct Counter {
+    std::string name;
+    std::string unit;
+    auto operator<=>(const Counter&) const = default;
+  };
+  struct Comm {
+    std::int64_t parent = -1;
+    std::int64_t group = -1;
+    std::int64_t remote_group = -1;
+    std::int64_t tag = -1;
+    std::string name;
+  };
+
+  std::int64_t rank = 0;
+  std::int64_t ranks = 0;
+  std::int64_t clock_leader = 0;
+  std::string host;
+  std::uint32_t threads = 0;
+  bool ended = false;
+  std::vector<ClockReading> clock;  ///< At least one, taken when the process began.
+  std::vector<MeasuredOffset> offsets;
+  std::vector<std::string> strings;
+  std::vector<Region> regions;
+  std::vector<Counter> counters;
+  std::vector<RankRuns> groups;
+  std::vector<Comm> comms;
+};
+
+/// Drops a last line that was cut short. Throws `FileError`, `DamageError` or `UnsupportedError`.
+Journal read_journal(const std::string& path);
+
+}  // namespace otfmill::record

@@ -1,0 +1,84 @@
+# For each MPI that is found, as NAME (openmpi or mpich):
+#   otfmill_mpi_NAME     what a program needs to use that MPI and otfmill/record.h
+#   otfmill_record_NAME  the recorder, libotfmill-record-NAME.so
+# The global property OTFMILL_RECORDED_MPIS lists the names, and otfmill_mpi_default is the first of these MPIs.
+
+set(OTFMILL_MPI_COMPILERS mpicc mpicc.openmpi mpicc.mpich CACHE STRING
+    "The MPI compiler wrappers to build recorders for; the first of each family counts")
+
+file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp)
+file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
+add_library(otfmill_record_live OBJECT EXCLUDE_FROM_ALL ${live_sources})
+target_link_libraries(otfmill_record_live PUBLIC otfmill_record)
+set_target_properties(otfmill_record_live PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# Sets `name`, `includes` and `links` from what the wrapper would run. `name` is empty for any other MPI.
+function(otfmill_inspect_mpi compiler)
+  execute_process(COMMAND ${compiler} -show OUTPUT_VARIABLE command ERROR_QUIET)
+  separate_arguments(includes UNIX_COMMAND "${command}")
+  set(links ${includes})
+  list(FILTER includes INCLUDE REGEX "^-I")
+  list(TRANSFORM includes REPLACE "^-I" "")
+  list(FILTER links INCLUDE REGEX "^-[Ll]|^-Wl,")
+  set(name "")
+  find_file(header mpi.h PATHS ${includes} NO_DEFAULT_PATH NO_CACHE)
+  if(header)
+    file(STRINGS ${header} family REGEX "define +(OPEN_MPI|MPICH_NAME) ")
+    if(family MATCHES OPEN_MPI)
+      set(name openmpi)
+    elseif(family)
+      set(name mpich)
+    endif()
+  endif()
+  return(PROPAGATE name includes links header)
+endfunction()
+
+function(otfmill_add_recorder compiler)
+  otfmill_inspect_mpi(${compiler})
+  if(NOT name OR TARGET otfmill_record_${name})
+    return()
+  endif()
+  message(STATUS "Recorder for ${name}: ${header}")
+  set_property(GLOBAL APPEND PROPERTY OTFMILL_RECORDED_MPIS ${name})
+
+  add_library(otfmill_mpi_${name} INTERFACE)
+  target_include_directories(otfmill_mpi_${name} SYSTEM INTERFACE ${includes})
+  target_compile_definitions(otfmill_mpi_${name} INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(otfmill_mpi_${name} INTERFACE ${links} ${CMAKE_DL_LIBS})
+  target_include_directories(otfmill_mpi_${name} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(MAKE_DIRECTORY ${generated})
+  list(TRANSFORM includes PREPEND -I)
+  add_custom_command(
+    OUTPUT ${generated}/mpi_functions.def
+    COMMAND ${CMAKE_C_COMPILER} ${includes} -E -P -x c ${header} -o ${generated}/mpi.i
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${generated}/mpi.i -DOUTPUT=${generated}/mpi_functions.def
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi/list_functions.cmake
+    DEPENDS ${header} mpi/list_functions.cmake mpi/call_families.cmake
+    VERBATIM)
+
+  set(recorder otfmill_record_${name})
+  add_library(${recorder} SHARED ${mpi_sources} ${generated}/mpi_functions.def)
+  target_include_directories(${recorder} PRIVATE ${generated})
+  target_compile_definitions(${recorder} PRIVATE OTFMILL_MPI_LIBRARY="${name}")
+  target_compile_options(${recorder} PRIVATE -Wno-deprecated-declarations $<$<CONFIG:Release>:-O2>)
+  target_link_libraries(${recorder} PRIVATE otfmill_record_live otfmill_mpi_${name} Threads::Threads)
+  # It reaches MPI's functions through dlsym, so the linker must be told to keep the library.
+  target_link_options(${recorder} PRIVATE LINKER:--no-as-needed LINKER:-Bsymbolic-functions LINKER:-z,defs
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map)
+  set_target_properties(${recorder} PROPERTIES OUTPUT_NAME otfmill-record-${name} CXX_VISIBILITY_PRESET hidden
+                        UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  install(TARGETS ${recorder} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endfunction()
+
+foreach(compiler ${OTFMILL_MPI_COMPILERS})
+  otfmill_add_recorder(${compiler})
+endforeach()
+
+get_property(recorded_mpis GLOBAL PROPERTY OTFMILL_RECORDED_MPIS)
+if(recorded_mpis)
+  list(GET recorded_mpis 0 first)
+  add_library(otfmill_mpi_default INTERFACE)
+  target_link_libraries(otfmill_mpi_default INTERFACE otfmill_mpi_${first})
+endif()

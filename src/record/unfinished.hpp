@@ -1,0 +1,101 @@
+#pragma once
+
+// The files of a recording that is under way, or that died. This is a stored format, described in docs/recording.md:
+// later releases must open it, so any change needs a new `unfinished_version`.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "format/active_message_encoding.hpp"
+#include "format/archive_paths.hpp"
+#include "otfmill/value.hpp"
+
+namespace otfmill::record {
+
+constexpr std::int64_t unfinished_version = 1;
+
+struct RecordingPaths {
+  std::string directory;
+
+  [[nodiscard]] format::ArchivePaths archive() const { return {directory + "/traces"}; }
+  [[nodiscard]] std::string unfinished() const { return directory + "/traces.unfinished"; }
+  [[nodiscard]] std::string process(std::int64_t rank) const { return unfinished() + "/" + std::to_string(rank); }
+  /// The one process that manages to remove this file warns of a failure, on behalf of all.
+  [[nodiscard]] std::string warning_token() const { return unfinished() + "/no-warning-yet"; }
+};
+
+struct ProcessPaths {
+  std::string folder;
+
+  [[nodiscard]] std::string journal() const { return folder + "/journal"; }
+  [[nodiscard]] std::string full_chunks(std::uint32_t thread) const { return file(thread, ".chunks"); }
+  [[nodiscard]] std::string tail(std::uint32_t thread) const { return file(thread, ".tail"); }
+
+ private:
+  [[nodiscard]] std::string file(std::uint32_t thread, const char* extension) const {
+    return folder + "/" + std::to_string(thread) + extension;
+  }
+};
+
+/// The least that OTF2 allows, so that a thread's buffer stays in the cache.
+constexpr std::uint64_t event_chunk_bytes = std::uint64_t{256} << 10;
+
+/// A tail file is this header and the chunk that the thread is filling. The thread writes to it through a shared
+/// mapping, so the kernel keeps what it holds however the process ends.
+struct alignas(64) TailHeader {
+  std::uint64_t end;            ///< Where the last whole event ends, as an offset in the finished event file.
+  std::uint64_t flushed_ticks;  ///< The time of the last event in the full chunks.
+  std::uint64_t cut_short;      ///< 1 if the recording stopped while the program went on.
+};
+constexpr std::uint64_t tail_file_bytes = sizeof(TailHeader) + event_chunk_bytes;
+
+/// Every process has these two first among its communicators.
+constexpr CommId world_comm{0};
+constexpr CommId self_comm{1};
+
+/// Attributes and parameters have the same ids in all processes: their positions in these lists.
+struct FixedAttribute {
+  std::string_view name;
+  ValueType type;
+};
+
+constexpr std::array<FixedAttribute, 12> fixed_attributes = {{
+    {format::active_message::attribute::id, ValueType::uint64},
+    {format::active_message::attribute::handler, ValueType::region},
+    {format::active_message::attribute::bytes, ValueType::uint64},
+    {format::active_message::attribute::destination, ValueType::uint32},
+    {format::active_message::attribute::parent, ValueType::uint64},
+    {format::active_message::attribute::next, ValueType::uint32},
+    {format::active_message::attribute::messages, ValueType::uint64},
+    {format::active_message::attribute::sent, ValueType::uint64},
+    {format::active_message::attribute::handled, ValueType::uint64},
+    {format::active_message::attribute::pending_bytes, ValueType::uint64},
+    {"internal", ValueType::uint8},
+    {"failed_polls", ValueType::uint64},
+}};
+
+struct FixedParameter {
+  std::string_view name;
+  ParameterType type;
+};
+
+constexpr std::array<FixedParameter, 4> fixed_parameters = {{
+    {format::active_message::parameter::issued, ParameterType::uint64},
+    {format::active_message::parameter::forwarded, ParameterType::uint64},
+    {format::active_message::parameter::flushed, ParameterType::uint64},
+    {"note", ParameterType::string},
+}};
+
+/// A name that is not in the list does not compile.
+consteval std::uint32_t position_of(const auto& list, std::string_view name) {
+  std::uint32_t position = 0;
+  while (list.at(position).name != name) ++position;
+  return position;
+}
+
+consteval AttributeId attribute_id(std::string_view name) { return {position_of(fixed_attributes, name)}; }
+consteval ParameterId parameter_id(std::string_view name) { return {position_of(fixed_parameters, name)}; }
+
+}  // namespace otfmill::record

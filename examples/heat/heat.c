@@ -46,7 +46,8 @@ static void react(Strip strip, int rank, int ranks, int step) {
   for (int row = 1; row <= ROWS; ++row) {
     const double height = (double)(rank * ROWS + row) / (ranks * ROWS);
     if (height < 0.45 || height > 0.72) continue;
-    for (int column = 1; column < COLUMNS - 1; ++column) strip[row][column] += fuel * exp(-1 / (1 + strip[row][column]));
+    for (int column = 1; column < COLUMNS - 1; ++column)
+      strip[row][column] += fuel * exp(-1 / (1 + strip[row][column]));
   }
 }
 

@@ -12,7 +12,9 @@ double ticks_per_second(const ClockReading& first, const ClockReading& last) {
   return ticks > 0 && elapsed > 0 ? std::clamp(ticks / elapsed * nanoseconds, 1e3, 1e12) : nanoseconds;
 }
 
-double ticks_per_second(const Journal& journal) { return ticks_per_second(journal.clock.front(), journal.clock.back()); }
+double ticks_per_second(const Journal& journal) {
+  return ticks_per_second(journal.clock.front(), journal.clock.back());
+}
 
 ClockCorrection::ClockCorrection(const Journal& leader, double reference_ticks_per_second) {
   if (leader.offsets.empty()) return;

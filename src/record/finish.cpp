@@ -106,7 +106,8 @@ class ArchiveAssembly {
 
     LastChunk last = thread < journal.threads ? LastChunk(process.tail(thread), path) : LastChunk();
     end = std::max(end, last.last_ticks());
-    if (last.events() > 0 && last.cut_short()) last.add(last.last_ticks(), event::MeasurementOnOff{MeasurementMode::off});
+    if (last.events() > 0 && last.cut_short())
+      last.add(last.last_ticks(), event::MeasurementOnOff{MeasurementMode::off});
     constexpr std::int64_t unknown_exit_status = INT64_MIN;
     if (last.events() > 0 && thread == 0) last.add(end, event::ProgramEnd{unknown_exit_status});
     if (!last.cut_short() && last.open_region().value < journal.regions.size())
@@ -125,17 +126,19 @@ class ArchiveAssembly {
 
   [[nodiscard]] ClockCorrection correction_of(const Journal& journal) const {
     const auto leader = journals_.find(journal.clock_leader);
-    return leader == journals_.end() ? ClockCorrection() : ClockCorrection(leader->second, ticks_per_second(reference_));
+    return leader == journals_.end() ? ClockCorrection()
+                                     : ClockCorrection(leader->second, ticks_per_second(reference_));
   }
 
   [[nodiscard]] definition::ClockProperties clock_properties() const {
     const double rate = ticks_per_second(reference_);
     const ClockReading& known = reference_.clock.front();
     const auto ticks_before = static_cast<double>(correction_of(reference_)(known.ticks) - begin_);
-    return {.timer_resolution = static_cast<std::uint64_t>(std::llround(rate)),
-            .global_offset = begin_,
-            .trace_length = end_ - begin_,
-            .realtime_timestamp = static_cast<std::uint64_t>(known.realtime_ns - std::llround(ticks_before / rate * 1e9))};
+    return {
+        .timer_resolution = static_cast<std::uint64_t>(std::llround(rate)),
+        .global_offset = begin_,
+        .trace_length = end_ - begin_,
+        .realtime_timestamp = static_cast<std::uint64_t>(known.realtime_ns - std::llround(ticks_before / rate * 1e9))};
   }
 
   /// An anchor says that the archive is whole, so it appears in one step.
@@ -160,7 +163,8 @@ class ArchiveAssembly {
 }  // namespace
 
 FinishedRecording finish_recording(const RecordingPaths& paths, MissingRanks missing) {
-  if (exists(paths.archive().anchor())) throw FileError(paths.archive().anchor() + ": this recording is finished already");
+  if (exists(paths.archive().anchor()))
+    throw FileError(paths.archive().anchor() + ": this recording is finished already");
   if (!exists(paths.unfinished())) throw FileError(paths.directory + ": there is no unfinished recording here");
   refuse_if_running(paths);
 

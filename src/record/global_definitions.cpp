@@ -157,7 +157,8 @@ std::uint64_t GlobalDefinitions::write(const std::string& path, std::uint64_t ch
 
   format::ChunkWriter writer(path, chunk_bytes);
   writer.write(pack(clock));
-  for (const auto* kind : {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &comms, &counters_}) {
+  for (const auto* kind :
+       {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &comms, &counters_}) {
     for (const detail::Record& record : *kind) writer.write(record);
   }
   writer.finish();

@@ -81,7 +81,8 @@ Launch prepare_launch(const std::string& program) {
   const MpiLibrary& library = named >= 0 ? mpi_libraries.at(named) : linked != nullptr ? *linked : guess_library();
   prepared.mpi = library.name;
   if (linked != nullptr && linked != &library)
-    throw UsageError(program + " links " + std::string(linked->name) + ", so the recorder for " + prepared.mpi + " cannot record it");
+    throw UsageError(program + " links " + std::string(linked->name) + ", so the recorder for " + prepared.mpi +
+                     " cannot record it");
   prepared.guessed = named < 0 && linked == nullptr;
   prepared.recorder = recorder_for(library);
   if (prepared.recorder.empty())

@@ -26,8 +26,8 @@ std::vector<std::string> lower_case_words(std::string_view list) {
 }
 
 [[noreturn]] void refuse_value(const Setting& setting, std::string_view expected) {
-  throw UsageError(std::string(setting.flag) + " (" + setting.variable + ") takes " + std::string(expected) + ", not '" +
-                   environment_value(setting.variable) + "'");
+  throw UsageError(std::string(setting.flag) + " (" + setting.variable + ") takes " + std::string(expected) +
+                   ", not '" + environment_value(setting.variable) + "'");
 }
 
 /// One bit for each of the `choices` that the setting lists.

@@ -10,7 +10,18 @@
 namespace otfmill::record {
 
 /// The kinds of MPI call that can be left out.
-enum class Family : std::uint8_t { environment, p2p, request, collective, communicator, topology, datatype, rma, io, other };
+enum class Family : std::uint8_t {
+  environment,
+  p2p,
+  request,
+  collective,
+  communicator,
+  topology,
+  datatype,
+  rma,
+  io,
+  other
+};
 
 /// Which MPI calls are recorded: all, those outside a runtime's own scopes, or those inside them.
 enum class MpiScope : std::uint8_t { all, external, internal };
@@ -40,7 +51,8 @@ struct Setting {
 namespace setting {
 constexpr Setting output{"--output", "OTFMILL_OUTPUT", "DIR", "Where the trace goes; all ranks must see this folder"};
 constexpr Setting force{"--force", "OTFMILL_FORCE", nullptr, "Replace a trace that is there"};
-constexpr Setting trace{"--trace", "OTFMILL_TRACE", "LEVELS", "A list of mpi, async and hops, or all (default) or none"};
+constexpr Setting trace{"--trace", "OTFMILL_TRACE", "LEVELS",
+                        "A list of mpi, async and hops, or all (default) or none"};
 constexpr Setting sample{"--sample", "OTFMILL_SAMPLE", "N", "Trace one active message in N"};
 constexpr Setting mpi{"--mpi", "OTFMILL_MPI", "WHICH",
                       "The MPI calls outside a runtime's scopes (external), inside them (internal), or all (default)"};
@@ -55,7 +67,8 @@ constexpr Setting host{"--host", "OTFMILL_HOST", "NAME", "What this host is call
 constexpr Setting mpi_library{"--mpi-library", "OTFMILL_MPI_LIBRARY", "NAME",
                               "openmpi or mpich (default: the one that the program links)"};
 
-inline constexpr std::array all = {output, force, trace, sample, mpi, exclude, fold_polls, paused, clock, host, mpi_library};
+inline constexpr std::array all = {output,     force,  trace, sample, mpi,        exclude,
+                                   fold_polls, paused, clock, host,   mpi_library};
 }  // namespace setting
 
 /// The process that `otfmill record` became. It alone says so if MPI was never started.

@@ -6,7 +6,8 @@ namespace otfmill::record {
 
 void Clock::choose(bool monotonic) {
   // The kernel keeps its own time by the counter only if that is steady and agrees between all cores.
-  cpu_counter_ = !monotonic && kernel_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc\n";
+  cpu_counter_ =
+      !monotonic && kernel_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc\n";
 }
 
 std::int64_t Clock::nanoseconds(clockid_t clock) {

@@ -13,7 +13,8 @@ constexpr std::size_t chunk_reserve_bytes = 320;
 
 }  // namespace
 
-EventStream::EventStream(const Tail& tail) : limit_(tail.chunk() + event_chunk_bytes - chunk_reserve_bytes), tail_(tail) {
+EventStream::EventStream(const Tail& tail)
+    : limit_(tail.chunk() + event_chunk_bytes - chunk_reserve_bytes), tail_(tail) {
   begin_chunk();
 }
 

@@ -16,7 +16,8 @@ bool MessageIds::take_block() {
   const std::uint64_t ranks = recording.ranks();
   if (ranks == 0) return false;
   stride_ = 2 * ranks;
-  const otfmill_message first = next_serial.fetch_add(block) * stride_ + 2 * static_cast<std::uint64_t>(recording.rank());
+  const otfmill_message first =
+      next_serial.fetch_add(block) * stride_ + 2 * static_cast<std::uint64_t>(recording.rank());
   if (first + block * stride_ >= limit) return false;
   next_ = first;
   block_end_ = first + block * stride_;

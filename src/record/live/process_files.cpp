@@ -48,7 +48,8 @@ TailHeader* map_new_tail(const std::string& path) {
 }  // namespace
 
 void Tail::detach() const {
-  static_cast<void>(::mmap(header, tail_file_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+  static_cast<void>(
+      ::mmap(header, tail_file_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
 }
 
 ProcessFiles::ProcessFiles(const std::string& directory)

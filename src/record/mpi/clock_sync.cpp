@@ -49,7 +49,8 @@ ClockSync::ClockSync(MPI_Comm comm, const std::string& host) : comm_(comm) {
   int ranks = 0;
   PMPI_Comm_rank(comm, &rank_);
   PMPI_Comm_size(comm, &ranks);
-  const std::string clock = host + kernel_file("/proc/sys/kernel/random/boot_id") + (Clock::is_cpu_counter() ? "1" : "0");
+  const std::string clock =
+      host + kernel_file("/proc/sys/kernel/random/boot_id") + (Clock::is_cpu_counter() ? "1" : "0");
   const std::uint64_t own = std::hash<std::string>{}(clock);
   std::vector<std::uint64_t> clocks(ranks);
   PMPI_Allgather(&own, 1, MPI_UINT64_T, clocks.data(), 1, MPI_UINT64_T, comm);

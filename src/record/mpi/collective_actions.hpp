@@ -12,32 +12,39 @@ namespace operation {
 
 inline bool in_place(const void* buffer) { return buffer == MPI_IN_PLACE; }  // NOLINT(performance-no-int-to-ptr)
 
-constexpr auto barrier = [](MPI_Comm comm, auto...) {
-  return volume::none(CollectiveOp::barrier, comm);
-};
+constexpr auto barrier = [](MPI_Comm comm, auto...) { return volume::none(CollectiveOp::barrier, comm); };
 
 constexpr auto bcast = [](void*, auto count, MPI_Datatype type, int root, MPI_Comm comm, auto...) {
   return volume::rooted_whole(CollectiveOp::bcast, comm, root, {count, type});
 };
 
-constexpr auto reduce = [](const void*, void*, auto count, MPI_Datatype type, MPI_Op, int root, MPI_Comm comm, auto...) {
+constexpr auto reduce = [](const void*, void*, auto count, MPI_Datatype type, MPI_Op, int root, MPI_Comm comm,
+                           auto...) {
   return volume::rooted_whole(CollectiveOp::reduce, comm, root, {count, type});
 };
 
-constexpr auto gather = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto in_count, MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
-  return volume::rooted_blocks(CollectiveOp::gather, comm, root, {in_count, in_type}, {out_count, out_type}, in_place(out));
+constexpr auto gather = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto in_count,
+                           MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
+  return volume::rooted_blocks(CollectiveOp::gather, comm, root, {in_count, in_type}, {out_count, out_type},
+                               in_place(out));
 };
 
-constexpr auto gatherv = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto* in_counts, auto*, MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
-  return volume::rooted_blocks(CollectiveOp::gatherv, comm, root, {in_counts, in_type}, {out_count, out_type}, in_place(out));
+constexpr auto gatherv = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto* in_counts, auto*,
+                            MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
+  return volume::rooted_blocks(CollectiveOp::gatherv, comm, root, {in_counts, in_type}, {out_count, out_type},
+                               in_place(out));
 };
 
-constexpr auto scatter = [](const void*, auto out_count, MPI_Datatype out_type, void* in, auto in_count, MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
-  return volume::rooted_blocks(CollectiveOp::scatter, comm, root, {out_count, out_type}, {in_count, in_type}, in_place(in));
+constexpr auto scatter = [](const void*, auto out_count, MPI_Datatype out_type, void* in, auto in_count,
+                            MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
+  return volume::rooted_blocks(CollectiveOp::scatter, comm, root, {out_count, out_type}, {in_count, in_type},
+                               in_place(in));
 };
 
-constexpr auto scatterv = [](const void*, auto* out_counts, auto*, MPI_Datatype out_type, void* in, auto in_count, MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
-  return volume::rooted_blocks(CollectiveOp::scatterv, comm, root, {out_counts, out_type}, {in_count, in_type}, in_place(in));
+constexpr auto scatterv = [](const void*, auto* out_counts, auto*, MPI_Datatype out_type, void* in, auto in_count,
+                             MPI_Datatype in_type, int root, MPI_Comm comm, auto...) {
+  return volume::rooted_blocks(CollectiveOp::scatterv, comm, root, {out_counts, out_type}, {in_count, in_type},
+                               in_place(in));
 };
 
 constexpr auto allreduce = [](const void*, void*, auto count, MPI_Datatype type, MPI_Op, MPI_Comm comm, auto...) {
@@ -52,31 +59,38 @@ constexpr auto exscan = [](const void*, void*, auto count, MPI_Datatype type, MP
   return volume::reduction(CollectiveOp::exscan, comm, {count, type});
 };
 
-constexpr auto reduce_scatter = [](const void*, void*, auto* counts, MPI_Datatype type, MPI_Op, MPI_Comm comm, auto...) {
+constexpr auto reduce_scatter = [](const void*, void*, auto* counts, MPI_Datatype type, MPI_Op, MPI_Comm comm,
+                                   auto...) {
   return volume::reduce_scatter(CollectiveOp::reduce_scatter, comm, {counts, type});
 };
 
-constexpr auto reduce_scatter_block = [](const void*, void*, auto count, MPI_Datatype type, MPI_Op, MPI_Comm comm, auto...) {
+constexpr auto reduce_scatter_block = [](const void*, void*, auto count, MPI_Datatype type, MPI_Op, MPI_Comm comm,
+                                         auto...) {
   return volume::reduce_scatter(CollectiveOp::reduce_scatter_block, comm, {count, type});
 };
 
-constexpr auto allgather = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto in_count, MPI_Datatype in_type, MPI_Comm comm, auto...) {
+constexpr auto allgather = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto in_count,
+                              MPI_Datatype in_type, MPI_Comm comm, auto...) {
   return volume::allgather(CollectiveOp::allgather, comm, {out_count, out_type}, {in_count, in_type}, in_place(out));
 };
 
-constexpr auto allgatherv = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto* in_counts, auto*, MPI_Datatype in_type, MPI_Comm comm, auto...) {
+constexpr auto allgatherv = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto* in_counts, auto*,
+                               MPI_Datatype in_type, MPI_Comm comm, auto...) {
   return volume::allgather(CollectiveOp::allgatherv, comm, {out_count, out_type}, {in_counts, in_type}, in_place(out));
 };
 
-constexpr auto alltoall = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto in_count, MPI_Datatype in_type, MPI_Comm comm, auto...) {
+constexpr auto alltoall = [](const void* out, auto out_count, MPI_Datatype out_type, void*, auto in_count,
+                             MPI_Datatype in_type, MPI_Comm comm, auto...) {
   return volume::alltoall(CollectiveOp::alltoall, comm, {out_count, out_type}, {in_count, in_type}, in_place(out));
 };
 
-constexpr auto alltoallv = [](const void* out, auto* out_counts, auto*, MPI_Datatype out_type, void*, auto* in_counts, auto*, MPI_Datatype in_type, MPI_Comm comm, auto...) {
+constexpr auto alltoallv = [](const void* out, auto* out_counts, auto*, MPI_Datatype out_type, void*, auto* in_counts,
+                              auto*, MPI_Datatype in_type, MPI_Comm comm, auto...) {
   return volume::alltoall(CollectiveOp::alltoallv, comm, {out_counts, out_type}, {in_counts, in_type}, in_place(out));
 };
 
-constexpr auto alltoallw = [](const void* out, auto* out_counts, auto*, const MPI_Datatype* out_types, void*, auto* in_counts, auto*, const MPI_Datatype* in_types, MPI_Comm comm, auto...) {
+constexpr auto alltoallw = [](const void* out, auto* out_counts, auto*, const MPI_Datatype* out_types, void*,
+                              auto* in_counts, auto*, const MPI_Datatype* in_types, MPI_Comm comm, auto...) {
   return volume::alltoall(CollectiveOp::alltoallw, comm, {out_counts, out_types}, {in_counts, in_types}, in_place(out));
 };
 

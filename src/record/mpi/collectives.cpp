@@ -48,12 +48,15 @@ MPI_Count Blocks::count_for(int rank) const {
   return large_counts_ != nullptr ? large_counts_[rank] : count_;
 }
 
-std::uint64_t Blocks::bytes_for(int rank) const { return bytes_of(count_for(rank), types_ != nullptr ? types_[rank] : type_); }
+std::uint64_t Blocks::bytes_for(int rank) const {
+  return bytes_of(count_for(rank), types_ != nullptr ? types_[rank] : type_);
+}
 
 std::uint64_t Blocks::bytes_for_all(int ranks) const {
   if (counts_ == nullptr && large_counts_ == nullptr) return bytes_of(count_ * ranks, type_);
   MPI_Count total = 0;
-  for (int rank = 0; rank < ranks; ++rank) total += types_ != nullptr ? static_cast<MPI_Count>(bytes_for(rank)) : count_for(rank);
+  for (int rank = 0; rank < ranks; ++rank)
+    total += types_ != nullptr ? static_cast<MPI_Count>(bytes_for(rank)) : count_for(rank);
   return types_ != nullptr ? total : bytes_of(total, type_);
 }
 

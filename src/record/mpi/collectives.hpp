@@ -41,7 +41,8 @@ Pending none(CollectiveOp operation, MPI_Comm comm);
 /// Bcast and Reduce.
 Pending rooted_whole(CollectiveOp operation, MPI_Comm comm, int root, const Blocks& data);
 /// Gather and Scatter: the root has a block for everyone.
-Pending rooted_blocks(CollectiveOp operation, MPI_Comm comm, int root, const Blocks& all, const Blocks& own, bool in_place);
+Pending rooted_blocks(CollectiveOp operation, MPI_Comm comm, int root, const Blocks& all, const Blocks& own,
+                      bool in_place);
 /// Allreduce, Scan and Exscan.
 Pending reduction(CollectiveOp operation, MPI_Comm comm, const Blocks& data);
 Pending reduce_scatter(CollectiveOp operation, MPI_Comm comm, const Blocks& blocks);

@@ -36,7 +36,8 @@ int comm_create_group(auto mpi, MPI_Comm parent, MPI_Group group, int tag, MPI_C
 }
 
 /// It has no parent that all its members know.
-int intercomm_create(auto mpi, MPI_Comm local, int leader, MPI_Comm bridge, int remote_leader, int tag, MPI_Comm* made) {
+int intercomm_create(auto mpi, MPI_Comm local, int leader, MPI_Comm bridge, int remote_leader, int tag,
+                     MPI_Comm* made) {
   const Call call(mpi.function);
   const int result = mpi(local, leader, bridge, remote_leader, tag, made);
   if (result == MPI_SUCCESS) communicators::add(*made, MPI_COMM_NULL, tag);

@@ -47,7 +47,8 @@ void make_archive(const Recording& recording) {
     finish_recording(recording.paths(), MissingRanks::refuse);
   } catch (const std::exception& failure) {
     if (recording.claim_warning())
-      warn(std::string(failure.what()) + "; finish the trace with `otfmill recover " + recording.paths().directory + "`");
+      warn(std::string(failure.what()) + "; finish the trace with `otfmill recover " + recording.paths().directory +
+           "`");
   }
 }
 
@@ -94,7 +95,8 @@ void begin() {
   running_job = new Job{comm, rank, std::move(clocks)};
   if (!recording->stopped()) communicators::begin();
   if (recording->options().fold_polls)
-    fold_polls_within(static_cast<std::uint64_t>(poll_gap_seconds * ticks_per_second(recording->start(), Clock::reading())));
+    fold_polls_within(
+        static_cast<std::uint64_t>(poll_gap_seconds * ticks_per_second(recording->start(), Clock::reading())));
   measure_offset();
 }
 

@@ -21,8 +21,8 @@ int sendrecv(auto mpi, const void* out, auto out_count, MPI_Datatype out_type, i
              auto in_count, MPI_Datatype in_type, int source, int in_tag, MPI_Comm comm, MPI_Status* status) {
   Transfer transfer(mpi.function);
   transfer.send({out_count, out_type, destination, out_tag, comm});
-  return transfer.finish(mpi(out, out_count, out_type, destination, out_tag, in, in_count, in_type, source, in_tag, comm,
-                             transfer.receive(comm, status)));
+  return transfer.finish(mpi(out, out_count, out_type, destination, out_tag, in, in_count, in_type, source, in_tag,
+                             comm, transfer.receive(comm, status)));
 }
 
 int sendrecv_replace(auto mpi, void* buffer, auto count, MPI_Datatype type, int destination, int out_tag, int source,
@@ -52,9 +52,11 @@ int irecv(auto mpi, void* buffer, auto count, MPI_Datatype type, int peer, int t
 int isendrecv(auto mpi, const void* out, auto out_count, MPI_Datatype out_type, int destination, int out_tag, void* in,
               auto in_count, MPI_Datatype in_type, int source, int in_tag, MPI_Comm comm, MPI_Request* request) {
   Call call(mpi.function);
-  const int result = mpi(out, out_count, out_type, destination, out_tag, in, in_count, in_type, source, in_tag, comm, request);
+  const int result =
+      mpi(out, out_count, out_type, destination, out_tag, in, in_count, in_type, source, in_tag, comm, request);
   if (result == MPI_SUCCESS)
-    start_exchange(call, {out_count, out_type, destination, out_tag, comm}, {in_count, in_type, source, in_tag, comm}, request);
+    start_exchange(call, {out_count, out_type, destination, out_tag, comm}, {in_count, in_type, source, in_tag, comm},
+                   request);
   return result;
 }
 

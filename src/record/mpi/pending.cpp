@@ -38,7 +38,8 @@ bool PendingTable::add(const Sighting& sighting, const Pending& pending) {
 PendingTable::Node* PendingTable::best_match(Node* first, const Sighting& sighting) {
   const auto merit = [&](const Node& node) {
     const std::uint64_t ticks = node.ticks.load(std::memory_order_relaxed);
-    return std::tuple(ticks <= sighting.ticks, node.send_address.load(std::memory_order_relaxed) == sighting.address, ticks);
+    return std::tuple(ticks <= sighting.ticks, node.send_address.load(std::memory_order_relaxed) == sighting.address,
+                      ticks);
   };
   Node* best = nullptr;
   for (Node* node = first; node != nullptr; node = node->next) {

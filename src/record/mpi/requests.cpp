@@ -130,11 +130,9 @@ CommId requests::take_matched(MPI_Message message) {
   return matched_messages.take({bits_of(message), nullptr, UINT64_MAX}).value_or(Pending{}).comm;
 }
 
-Completion::Completion(Function function, int count, const MPI_Request* requests, MPI_Status* statuses, int status_count)
-    : call_(function),
-      count_(requests != nullptr ? std::max(count, 0) : 0),
-      requests_(requests),
-      statuses_(statuses) {
+Completion::Completion(Function function, int count, const MPI_Request* requests, MPI_Status* statuses,
+                       int status_count)
+    : call_(function), count_(requests != nullptr ? std::max(count, 0) : 0), requests_(requests), statuses_(statuses) {
   handles_ = handle_room_.make(count_);
   std::copy_n(requests, count_, handles_);
   if (statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE) statuses_ = status_room_.make(status_count);

@@ -1,7 +1,8 @@
 // The C functions. Each MPI_ wrapper hands over to its action.
 //
-// Fortran bindings end in a C function, some in its MPI_ name and some in its PMPI_ name. So the PMPI_ names are defined
-// here too: they lead to the wrapper for the one call that fortran.cpp announces, and straight to MPI for all others.
+// Fortran bindings end in a C function, some in its MPI_ name and some in its PMPI_ name. So the PMPI_ names are
+// defined here too: they lead to the wrapper for the one call that fortran.cpp announces, and straight to MPI for all
+// others.
 
 #include <utility>
 
@@ -45,13 +46,13 @@ int pcontrol(auto mpi, int level) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define AFTER_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
-#define FUNCTION(name, family, role, act, Result, parameters, arguments)                           \
-  extern "C" [[gnu::visibility("default"), gnu::noinline]] Result(MPI_##name) parameters {         \
-    return action::act(Callee<Result(*) parameters>{Function::name} AFTER_COMMA arguments);        \
-  }                                                                                                \
-  extern "C" [[gnu::visibility("default")]] Result(PMPI_##name) parameters {                       \
-    if (Function{this_thread.awaited_function} == Function::name) return (MPI_##name)arguments;    \
-    return Callee<Result(*) parameters>{Function::name} arguments;                                 \
+#define FUNCTION(name, family, role, act, Result, parameters, arguments)                        \
+  extern "C" [[gnu::visibility("default"), gnu::noinline]] Result(MPI_##name) parameters {      \
+    return action::act(Callee<Result(*) parameters>{Function::name} AFTER_COMMA arguments);     \
+  }                                                                                             \
+  extern "C" [[gnu::visibility("default")]] Result(PMPI_##name) parameters {                    \
+    if (Function{this_thread.awaited_function} == Function::name) return (MPI_##name)arguments; \
+    return Callee<Result(*) parameters>{Function::name} arguments;                              \
   }
 #define FORTRAN(...)
 #include "mpi_functions.def"

@@ -2,6 +2,8 @@
 
 // Who sends how much to whom. A message counts if the filter keeps one of its ends and it was sent inside the window.
 
+#include "analysis/result.hpp"
+#include "otfmill/communication.hpp"
 #include "tables/active_messages.hpp"
 #include "tables/batch.hpp"
 #include "tables/mpi_traffic.hpp"
@@ -25,5 +27,8 @@ tables::Batch collectives_by_operation(const trace::Filter& filter, const tables
 /// Most messages first.
 tables::Batch latency_by_handler(const trace::Archive& archive, const trace::Filter& filter,
                                  const tables::ActiveTraffic& traffic);
+
+/// Reads the trace, and gives the one of these tables that the options name.
+Result comm(const trace::Archive& archive, const CommOptions& options, const ReadOptions& read);
 
 }  // namespace otfmill::analysis

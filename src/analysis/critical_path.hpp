@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/waits.hpp"
+#include "otfmill/communication.hpp"
 
 namespace otfmill::analysis {
 
@@ -16,6 +17,9 @@ struct PathSegment {
   std::int64_t end_ns = 0;
   std::uint32_t location = 0;  ///< In `Locations`.
 };
+
+/// By location: 1 where the path may run, which is on each main thread and on every other that communicates.
+std::vector<std::uint8_t> path_threads(const trace::Archive& archive, const tables::MpiTraffic& traffic);
 
 /// The path of the whole run, in time order. Each segment starts where the one before it ends.
 std::vector<PathSegment> find_critical_path(const trace::Archive& archive, const tables::MpiTraffic& traffic,
@@ -30,5 +34,8 @@ tables::Batch attribute_critical_path(const trace::Archive& archive, const ReadO
 /// `location`, `rank`, `start_ns`, `end_ns`: the segments, cut to the filter.
 tables::Batch list_segments(const trace::Archive& archive, const trace::Filter& filter,
                             const std::vector<PathSegment>& path);
+
+/// Reads the trace, and gives the one of these two tables that the options name.
+Result critical_path(const trace::Archive& archive, const CriticalPathOptions& options, const ReadOptions& read);
 
 }  // namespace otfmill::analysis

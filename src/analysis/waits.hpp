@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "analysis/result.hpp"
 #include "tables/batch.hpp"
 #include "tables/mpi_traffic.hpp"
 
@@ -39,5 +40,8 @@ std::vector<WaitState> find_wait_states(const trace::Archive& archive, const tab
 /// `pattern`, `location`, `rank`, `name`, `count`, `wait_ns`, `peer` (a world rank), `peer_location`. Longest first.
 tables::Batch sum_waits(const trace::Archive& archive, const trace::Filter& filter,
                         const std::vector<WaitState>& wait_states);
+
+/// Reads the trace, and sums its waits.
+Result waits(const trace::Archive& archive, const ReadOptions& read);
 
 }  // namespace otfmill::analysis

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "otfmill/options.hpp"
+#include "tables/oddities.hpp"
 #include "trace/archive.hpp"
 #include "trace/filter.hpp"
 #include "trace/scan.hpp"
@@ -35,7 +37,7 @@ struct MpiOperation {
   /// Who stands for the other rank, or for a collective's root. Another thread of that process may have done the work.
   std::uint32_t peer = no_index;
   CommId communicator;
-  /// In `MpiTraffic::calls`. They are the same if the operation blocks.
+  /// In `MpiTraffic::calls`. They are the same if the operation blocks. A send may never be completed.
   std::uint32_t posting_call = no_index;
   std::uint32_t completing_call = no_index;
 };
@@ -61,9 +63,6 @@ struct Collective {
   std::uint32_t end = 0;
 };
 
-/// Some tracers write garbage for a length. No message holds more than 256 TiB.
-constexpr bool is_plausible_length(std::uint64_t bytes) { return bytes <= std::uint64_t{1} << 48; }
-
 struct MpiTraffic {
   std::vector<MpiCall> calls;
   /// By process, in the order of posting. Cancelled ones are left out.
@@ -83,6 +82,12 @@ struct MpiTraffic {
   std::uint64_t uncompleted_requests = 0;
   trace::ScanReport report;
 };
+
+/// A region's name as `mpi_wait`, whether the tracer wrote `MPI_Wait`, `MPI_Wait()` or `mpi_wait_`.
+std::string mpi_function_name(std::string_view region_name);
+
+/// Whether it makes or frees a communicator, a window or a file, rather than moving data.
+constexpr bool is_management(CollectiveOp operation) { return operation >= CollectiveOp::create_handle; }
 
 /// Reads every location but the sensors, whatever the options select.
 MpiTraffic read_mpi_traffic(const trace::Archive& archive, const ReadOptions& options);

@@ -14,11 +14,12 @@ class Trace;
 
 /// What a sensor's samples say.
 enum class SensorKind : std::uint8_t {
-  counter,     ///< The energy used so far.
-  interval,    ///< The energy used since the sample before.
-  power,       ///< The power at this instant.
-  power_last,  ///< The mean power since the sample before.
-  power_next,  ///< The mean power until the next sample.
+  counter,        ///< The energy used so far.
+  interval,       ///< The energy used since the sample before.
+  interval_next,  ///< The energy used until the next sample.
+  power,          ///< The power at this instant.
+  power_last,     ///< The mean power since the sample before.
+  power_next,     ///< The mean power until the next sample.
 };
 
 /// Chooses sensors, and overrides what otfmill would assume of them.

@@ -1,7 +1,7 @@
 #pragma once
 
-// Where the energy went: name, sensor, host, calls, seconds, joules, watts, low_joules, high_joules. Each sensor has a
-// row named "(idle)" for what no call used, so that its rows add up to its total.
+// Where the energy went: name, sensor, host, location, calls, seconds, joules, watts, low_joules, high_joules.
+// Each sensor has a row named "(idle)" for what no call used, so that its rows add up to its total.
 
 #include <string>
 #include <vector>

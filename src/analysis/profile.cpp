@@ -33,7 +33,8 @@ Result profile(const trace::Archive& archive, const ProfileOptions& options, con
   trace::ScanReport report = scan_profile(plan, Planned::everything, sums, read.progress);
   Result result{profile_table(archive, plan.filter, sums), std::move(report.findings)};
   if (const std::uint64_t unfinished = result.findings.count(trace::Anomaly::unfinished_call); unfinished > 0) {
-    result.notes.push_back(trace::counted(unfinished, "call") + " without an end: counted until the thread's last event.");
+    result.notes.push_back(trace::counted(unfinished, "call") +
+                           " without an end: counted until the thread's last event.");
   }
   return result;
 }

@@ -31,4 +31,11 @@ struct SensorType {
 /// By its name or, failing that, its declared unit and mode; nothing if the member measures no energy or power.
 std::optional<SensorType> sensor_type(const trace::Archive& archive, std::uint32_t member);
 
+bool is_power(SensorKind kind);
+std::string_view name_of(SensorKind kind);
+std::string_view name_of(Part part);
+
+/// In any letter case. Throws a `UsageError` that lists the kinds.
+SensorKind sensor_kind_named(std::string_view name);
+
 }  // namespace otfmill::analysis

@@ -78,19 +78,25 @@ std::vector<EventFile> find_event_files(const Archive& archive, const Filter& fi
   return files;
 }
 
-void skip_chunks_outside(const Archive& archive, Window window_ns, EventFile& file) {
-  if (window_ns.is_whole() || file.end_chunk - file.first_chunk < 2) return;
+std::vector<std::int64_t> chunk_starts(const Archive& archive, const EventFile& file) {
   LocalDefinitions local(archive);
   Findings found_again_by_the_scan;
-  if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return;
+  if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return {};
   const format::File events(archive.paths().events(file.location->id), format::File::Mode::read);
   std::vector<std::int64_t> starts;
   for (std::uint64_t chunk = file.first_chunk; chunk < file.end_chunk; ++chunk) {
     const auto start = start_of(archive, events, local.correction(), chunk);
     // Where a chunk is damaged or time runs backwards, any chunk may reach into the window.
-    if (!start || (!starts.empty() && *start < starts.back())) return;
+    if (!start || (!starts.empty() && *start < starts.back())) return {};
     starts.push_back(*start);
   }
+  return starts;
+}
+
+void skip_chunks_outside(const Archive& archive, Window window_ns, EventFile& file) {
+  if (window_ns.is_whole() || file.end_chunk - file.first_chunk < 2) return;
+  const std::vector<std::int64_t> starts = chunk_starts(archive, file);
+  if (starts.empty()) return;
   const auto begun_before =
       static_cast<std::uint64_t>(std::lower_bound(starts.begin(), starts.end(), window_ns.from) - starts.begin());
   const auto begun_by_the_end =

@@ -25,6 +25,9 @@ struct EventFile {
 std::vector<EventFile> find_event_files(const Archive& archive, const Filter& filter, unsigned threads,
                                         Findings& findings);
 
+/// The time of each chunk's first event, in nanoseconds. Empty if one is damaged, or if they do not rise.
+std::vector<std::int64_t> chunk_starts(const Archive& archive, const EventFile& file);
+
 /// Leaves out the chunks that lie wholly outside the window. For work that needs no call stack.
 void skip_chunks_outside(const Archive& archive, Window window_ns, EventFile& file);
 
@@ -47,7 +50,7 @@ struct ScanPlan {
   Filter filter;
   Findings findings;
   std::vector<EventFile> files;
-  /// In the order of the files.
+  /// In the order of the files. Any other will do that keeps each file's own order.
   std::vector<Chunk> chunks;
   /// A unit is what a thread takes at once: one large chunk, or several small ones. Ends with `chunks.size()`.
   std::vector<std::size_t> unit_starts;

@@ -125,7 +125,7 @@ void add_energy_rows(const trace::Archive& archive, const Sensor& sensor, std::v
   std::stable_sort(shares.begin(), shares.end(), [](const auto& a, const auto& b) { return a.joules > b.joules; });
   for (const EnergyShare& share : shares) {
     const double seconds = share.nanoseconds / 1e9;
-    const auto watts = seconds > 0 ? std::optional(share.joules / seconds) : std::nullopt;
+    const auto watts = only_if(seconds > 0, share.joules / seconds);
     // Rounding must not put a figure outside its own bounds.
     table.add_row(activity_name(archive, share.activity), archive.members()[sensor.member].name, sensor.host(),
                   sensor.recorder->id.value, share.calls, seconds, share.joules, watts,
@@ -159,8 +159,8 @@ Result energy_sensors(const trace::Archive& archive, const EnergyOptions& option
   Result result{tables::Batch(sensors_schema(archive)), std::move(sensors.findings), sensor_notes(sensors)};
   for (const Sensor& sensor : sensors.used) {
     const std::vector<std::int64_t>& times = sensor.curve.times();
-    const auto first = times.empty() ? std::nullopt : std::optional(times.front());
-    const auto last = times.empty() ? std::nullopt : std::optional(times.back());
+    const auto first = only_if(!times.empty(), times.empty() ? 0 : times.front());
+    const auto last = only_if(!times.empty(), times.empty() ? 0 : times.back());
     result.table.add_row(archive.members()[sensor.member].name, sensor.host(), sensor.recorder->id.value,
                          name_of(sensor.type.kind), sensor.type.scale, name_of(sensor.type.part), times.size(), first,
                          last, joules_in(sensor, filter.window), sensor.threads.size(),

@@ -112,9 +112,10 @@ class ProfileComparison {
     const Figures& figures = pairs_[pair];
     const auto ours = static_cast<double>(static_cast<std::int64_t>(figures[self]));
     const auto theirs = static_cast<double>(static_cast<std::int64_t>(figures[self + 1]));
-    std::apply([&](auto... figure) { table_.add_row(leading..., keys_[pair].second, figure..., change(pair, self)); },
-               figures);
-    table_.columns.back().add_or_null(std::bit_cast<std::uint64_t>(theirs > 0 ? ours / theirs : 0), theirs > 0);
+    const auto ratio = only_if(theirs > 0, ours / theirs);
+    std::apply(
+        [&](auto... figure) { table_.add_row(leading..., keys_[pair].second, figure..., change(pair, self), ratio); },
+        figures);
   }
 
   ProfileBy by_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,5 +18,13 @@ struct Result {
   /// trace, as it is.
   std::vector<std::string> notes{};
 };
+
+/// A cell that may be null. With `?:` in its place, GCC 12 warns that the absent value is uninitialised.
+template <class Number>
+std::optional<Number> only_if(bool present, Number value) {
+  std::optional<Number> cell = value;
+  if (!present) cell.reset();
+  return cell;
+}
 
 }  // namespace otfmill::analysis

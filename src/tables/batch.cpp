@@ -33,14 +33,34 @@ void Batch::clear() {
   }
 }
 
-void Batch::append(const Batch& other) {
+void Batch::append(const Batch& other, std::size_t first_row, std::size_t most_rows) {
+  const std::size_t end_row = first_row + std::min(most_rows, other.rows() - first_row);
   for (std::size_t index = 0; index < columns.size(); ++index) {
     Cells& to = columns[index];
     const Cells& from = other.columns[index];
-    if (!from.valid.empty()) to.add_nulls(0);
-    for (const std::uint64_t end : from.list_ends) to.list_ends.push_back(to.cells.size() + end);
-    to.valid.append(from.valid);
-    to.cells.append(from.cells);
+    const bool list = schema->columns[index].list;
+    const std::size_t begin = list ? from.list_begin(first_row) : first_row;
+    const std::size_t end = list ? from.list_begin(end_row) : end_row;
+    for (std::size_t row = first_row; list && row < end_row; ++row)
+      to.list_ends.push_back(to.cells.size() + from.list_ends[row] - begin);
+    if (from.valid.size() > begin) {
+      to.add_nulls(0);
+      to.valid.append({from.valid.data() + begin, std::min(end, from.valid.size()) - begin});
+    }
+    to.cells.append({from.cells.data() + begin, end - begin});
+  }
+}
+
+void each_slice(const Batch& batch, const std::function<void(const Batch&)>& visit) {
+  if (batch.rows() <= batch_rows) {
+    if (batch.rows() > 0) visit(batch);
+    return;
+  }
+  Batch slice(batch.schema);
+  for (std::size_t first = 0; first < batch.rows(); first += batch_rows) {
+    slice.clear();
+    slice.append(batch, first, batch_rows);
+    visit(slice);
   }
 }
 

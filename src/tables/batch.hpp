@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -88,6 +89,9 @@ struct Cells {
   void end_list() { list_ends.push_back(cells.size()); }
 };
 
+/// The most rows in a batch that a scan makes, and so in a Parquet row group.
+constexpr std::size_t batch_rows = std::size_t{1} << 16;
+
 struct Batch {
   explicit Batch(SchemaPtr schema) : schema(std::move(schema)), columns(this->schema->columns.size()) {}
 
@@ -101,8 +105,8 @@ struct Batch {
 
   /// Keeps the memory.
   void clear();
-  /// `other` has the same schema.
-  void append(const Batch& other);
+  /// Adds rows of `other`, which has the same schema.
+  void append(const Batch& other, std::size_t first_row = 0, std::size_t most_rows = SIZE_MAX);
 
   /// Adds a number, a text, `std::nullopt`, or an optional of those. A number in a text column is a code. Text takes
   /// its dictionary's lock, so tables with a row for each event keep codes and fill `columns` themselves.
@@ -132,5 +136,8 @@ struct Batch {
   SchemaPtr schema;
   std::vector<Cells> columns;
 };
+
+/// Shows the batch in slices of at most `batch_rows`; not at all if it is empty.
+void each_slice(const Batch& batch, const std::function<void(const Batch&)>& visit);
 
 }  // namespace otfmill::tables

@@ -7,14 +7,11 @@ namespace {
 
 /// Removes the rows whose `event` is 0.
 void drop_rows_without_enter(Calls& calls) {
-  std::vector<std::size_t> kept;
+  std::size_t kept = 0;
   for (std::size_t row = 0; row < calls.size(); ++row) {
-    if (calls.event[row] != 0) kept.push_back(row);
+    if (calls.event[row] != 0) calls.copy_row(calls, row, kept++);
   }
-  calls.each_column([&](auto& column) {
-    for (std::size_t row = 0; row < kept.size(); ++row) column[row] = column[kept[row]];
-  });
-  calls.resize(kept.size());
+  calls.resize(kept);
 }
 
 }  // namespace

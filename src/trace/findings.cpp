@@ -80,6 +80,19 @@ std::string Findings::anomaly_summary() const {
   return summary;
 }
 
+std::vector<std::string> Findings::warnings() const {
+  constexpr std::size_t most_shown = 20;
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < std::min(damage.size(), most_shown); ++i) {
+    lines.push_back(fmt::format("{}; lost: {}", damage[i].message(), damage[i].loss));
+  }
+  if (damage.size() > most_shown)
+    lines.push_back(
+        fmt::format("damage in {}; `otfmill check` lists all", counted(damage.size() - most_shown, "more place")));
+  if (!anomalies.empty()) lines.push_back(anomaly_summary() + "; see `otfmill check`");
+  return lines;
+}
+
 void refuse(std::span<const Damage> damage) {
   constexpr std::size_t most_named = 10;
   std::string message = damage.front().message();

@@ -70,6 +70,8 @@ struct Findings {
 
   /// One line that counts the anomalies by kind; empty if there are none.
   [[nodiscard]] std::string anomaly_summary() const;
+  /// What every command tells its user: a line for each loss to damage, then that summary.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 };
 
 /// Throws a `DamageError` that names the files and suggests salvaging.

@@ -38,12 +38,24 @@ struct Calls {
   [[nodiscard]] std::size_t size() const { return event.size(); }
   [[nodiscard]] std::size_t finished() const { return size() - unfinished; }
 
-  template <class Visit>
-  void each_column(Visit visit) {
-    visit(event), visit(leave), visit(region), visit(depth), visit(start), visit(end), visit(self);
-  }
   void resize(std::size_t rows) {
-    each_column([&](auto& column) { column.resize(rows); });
+    event.resize(rows);
+    leave.resize(rows);
+    region.resize(rows);
+    depth.resize(rows);
+    start.resize(rows);
+    end.resize(rows);
+    self.resize(rows);
+  }
+
+  void copy_row(const Calls& from, std::size_t from_row, std::size_t row) {
+    event[row] = from.event[from_row];
+    leave[row] = from.leave[from_row];
+    region[row] = from.region[from_row];
+    depth[row] = from.depth[from_row];
+    start[row] = from.start[from_row];
+    end[row] = from.end[from_row];
+    self[row] = from.self[from_row];
   }
 };
 

@@ -56,6 +56,7 @@ class ScanThread {
   void run(bool reports_progress) {
     while (const auto unit = shared_.schedule.take_unit()) {
       timing.wait_seconds += watch_.lap();
+      worker_.begin_unit(*unit);
       for (std::size_t index = plan_.unit_starts[*unit]; index < plan_.unit_starts[*unit + 1]; ++index) {
         if (!scan_chunk(plan_.chunks[index])) return;
       }

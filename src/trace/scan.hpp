@@ -23,12 +23,14 @@ class ScanWorker {
   ScanWorker& operator=(const ScanWorker&) = delete;
   virtual ~ScanWorker() = default;
 
+  /// Called before the first piece of each of the plan's units.
+  virtual void begin_unit(std::size_t /*unit*/) {}
   /// Called first, for one piece of a location at a time and in their order, so that state which is kept for each
   /// location needs no lock. The location's other pieces wait meanwhile: keep it short.
   virtual void in_order(const Piece& /*piece*/) {}
   /// Called next, while other threads are at any other pieces.
   virtual void process(const Piece& /*piece*/) {}
-  /// Called after the last piece of each of the plan's units.
+  /// Called after the unit's last piece.
   virtual void end_unit(std::size_t /*unit*/) {}
 };
 
@@ -43,6 +45,7 @@ struct ScanOptions {
 };
 
 struct ThreadTiming {
+  std::uint64_t process = 0;  ///< Its rank, where several share the work.
   std::uint64_t chunks = 0;
   std::uint64_t events = 0;
   double read_seconds = 0;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/trace_arguments.hpp"
+#include "commands/convert.hpp"
+
+namespace otfmill::cli {
+
+/// The arguments of `convert`.
+class ConvertArguments {
+ public:
+  explicit ConvertArguments(Command& command);
+
+  [[nodiscard]] const TraceArguments& trace() const { return trace_; }
+  /// Without a progress callback.
+  [[nodiscard]] commands::ConvertSettings settings() const;
+  [[nodiscard]] bool timings() const { return timings_; }
+
+ private:
+  TraceArguments trace_;
+  commands::ConvertSettings settings_;
+  std::string layout_ = "tables";
+  std::vector<std::string> tables_;
+  bool timings_ = false;
+};
+
+}  // namespace otfmill::cli

@@ -1,0 +1,42 @@
+#include "cli/fastotf2_arguments.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/run_program.hpp"
+#include "trace/stopwatch.hpp"
+
+namespace otfmill::cli {
+namespace {
+
+class FastOtf2Command final : public Command {
+ public:
+  FastOtf2Command()
+      : Command("", "Writes a trace's calls and metric samples as FastOTF2's files. Part of otfmill.",
+                "  FastOTF2Converter run/traces.otf2 --outputDir=out\n"
+                "  FastOTF2Converter run/traces.otf2 --format=PARQUET --excludeMPI --processes='MPI Rank 0'") {}
+
+  int run() override {
+    const trace::Stopwatch watch;
+    const trace::Archive archive(arguments_.path(), arguments_.open_options());
+    const double opening = watch.seconds();
+    std::vector<std::string> warnings;
+    commands::ConvertSettings settings = arguments_.settings(archive, warnings);
+    settings.read.progress = progress_reporter(arguments_.logs("INFO"));
+    commands::ConvertReport report = commands::convert(archive, settings);
+    report.phases.emplace(report.phases.begin(), "Read global definitions", opening);
+    report.notes = std::move(warnings);
+    arguments_.report(report, watch.seconds());
+    return 0;
+  }
+
+ private:
+  FastOtf2Arguments arguments_{*this};
+};
+
+const Registration<FastOtf2Command> fastotf2_command(0);
+
+}  // namespace
+}  // namespace otfmill::cli
+
+int main(int argc, char** argv) {
+  return otfmill::cli::run_program({.name = "FastOTF2Converter", .commands = otfmill::cli::registered_commands()}, argc,
+                                   argv);
+}

@@ -1,0 +1,11 @@
+#include "cli/run_program.hpp"
+
+int main(int argc, char** argv) {
+  return otfmill::cli::run_program({"otfmill", "Converts, checks, analyses, shows and records OTF2 traces.",
+                                    "  otfmill convert run/traces.otf2 -o tables\n"
+                                    "  otfmill profile run --ranks 0-3\n"
+                                    "  mpirun -n 4 otfmill record -o run -- ./app\n"
+                                    "  otfmill convert --help",
+                                    otfmill::cli::registered_commands()},
+                                   argc, argv);
+}

@@ -1,0 +1,69 @@
+#pragma once
+
+// A file is a head, blocks of rows, and a tail. Any thread may encode a block, because a block does not depend on
+// where it will lie. Only the framing sees the blocks in order.
+
+#include <any>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "format/buffer.hpp"
+#include "tables/batch.hpp"
+
+namespace otfmill::output {
+
+using format::Bytes;
+using tables::Batch;
+
+/// Stored in the metadata of the `tables` layout. It changes only if a column's meaning does.
+constexpr std::string_view layout_version_key = "otfmill.layout_version";
+constexpr std::string_view layout_version = "1";
+
+struct FormatOptions {
+  /// In CSV, leave a text that starts like a spreadsheet formula as it is.
+  bool raw_text = false;
+};
+
+struct Block {
+  Bytes bytes;
+  std::size_t rows = 0;
+  /// What the format's framing needs to know about the bytes.
+  std::any layout;
+};
+
+/// One serves one thread, and batches of any schema.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+  /// The batch has between 1 and `tables::batch_rows` rows. `block.bytes` is empty.
+  virtual void encode(const Batch& batch, Block& block) = 0;
+};
+
+/// One serves one file.
+class Framing {
+ public:
+  virtual ~Framing() = default;
+  virtual void write_head(Bytes& out) = 0;
+  virtual void place(const Block& /*block*/, std::uint64_t /*offset*/) {}
+  virtual void write_tail(std::uint64_t /*offset*/, Bytes& /*out*/) {}
+};
+
+struct FileFormat {
+  /// Also the files' extension.
+  std::string_view name;
+  std::unique_ptr<Encoder> (*make_encoder)(FormatOptions options);
+  std::unique_ptr<Framing> (*make_framing)(tables::SchemaPtr schema);
+};
+
+std::span<const FileFormat> file_formats();
+
+/// In any letter case. Throws `UsageError`.
+const FileFormat& find_file_format(std::string_view name);
+
+inline void append_text(Bytes& out, std::string_view text) {
+  out.append({reinterpret_cast<const unsigned char*>(text.data()), text.size()});
+}
+
+}  // namespace otfmill::output

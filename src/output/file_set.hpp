@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "output/file_format.hpp"
+
+namespace otfmill::output {
+
+struct WrittenFile {
+  std::string name;
+  std::uint64_t rows = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// Files in one folder that many threads write at once, with the rows in the order of the units of work. Threads
+/// encode and write side by side; only giving each block its offset happens in order. A file is open only while a
+/// block is written to it.
+class FileSet {
+  struct Entry;
+  struct Write;
+
+ public:
+  FileSet(std::string folder, const FileFormat& format, FormatOptions options);
+  ~FileSet();
+
+  /// One serves one thread.
+  class Writer {
+   public:
+    explicit Writer(FileSet& files);
+    ~Writer();
+
+    /// An empty batch makes sure that the file exists. With `gather`, few rows wait for more, so that a rare kind of
+    /// event does not get a row group for each unit.
+    void add(const std::string& file, const Batch& batch, bool gather);
+    /// Ends the file, if it has been begun.
+    void close(const std::string& file);
+    /// Hands over all since the last commit. Each unit from 0 up must be committed once, by some writer.
+    void commit(std::size_t unit);
+
+   private:
+    friend class FileSet;
+    Block encode(const Batch& batch);
+
+    FileSet& files_;
+    std::unique_ptr<Encoder> encoder_;
+    std::vector<Entry> entries_;
+  };
+
+  /// Ends the files that are still open, and lists all by name. No writer may be at work.
+  std::vector<WrittenFile> finish();
+
+ private:
+  struct OpenFile;
+
+  void place(Entry& entry, Writer& writer, std::vector<Write>& writes);
+  void place_gathered(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  void end_file(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  void perform(std::vector<Write>& writes);
+
+  std::string folder_;
+  const FileFormat& format_;
+  FormatOptions options_;
+
+  std::mutex order_mutex_;
+  std::size_t next_unit_ = 0;
+  std::map<std::size_t, std::vector<Entry>> early_units_;
+  std::map<std::string, std::unique_ptr<OpenFile>> files_;
+
+  /// Touching fresh memory costs more than encoding into it, so large buffers go round.
+  std::mutex spare_mutex_;
+  std::vector<Bytes> spare_buffers_;
+};
+
+}  // namespace otfmill::output

@@ -1,0 +1,166 @@
+#include "output/parquet/encodings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "format/vectorised.hpp"
+#include "format/wire.hpp"
+#include "output/parquet/bit_packing.hpp"
+#include "output/parquet/thrift.hpp"
+
+namespace otfmill::output::parquet {
+namespace {
+
+constexpr std::size_t delta_block = 256;
+constexpr std::size_t miniblocks = delta_block / pack_group;
+
+/// How many values from the start equal the first, in whole groups.
+OTFMILL_VECTORISED std::size_t repeated_prefix(Values values) {
+  std::size_t count = 0;
+  for (; count + pack_group <= values.size(); count += pack_group) {
+    std::uint64_t differences = 0;
+    for (std::size_t i = 0; i < pack_group; ++i) differences |= values[count + i] ^ values[0];
+    if (differences != 0) break;
+  }
+  return count;
+}
+
+void append_packed(Values values, std::uint64_t base, unsigned width, Bytes& out) {
+  if (values.empty()) return;
+  const std::size_t eights = (values.size() + 7) / 8;
+  unsigned char* const start = store_varint(out.room(max_varint_bytes + eights * width + pack_room), eights << 1 | 1);
+  unsigned char* to = start;
+  for (; values.size() >= pack_group; values = values.subspan(pack_group))
+    to = pack_bits(values.data(), base, width, to);
+  if (!values.empty()) {
+    std::array<std::uint64_t, pack_group> padded{};
+    std::fill(std::copy(values.begin(), values.end(), padded.begin()), padded.end(), base);
+    pack_bits(padded.data(), base, width, to);
+  }
+  out.end_at(start + eights * width);
+}
+
+struct DeltaBlock {
+  std::array<std::uint64_t, delta_block> deltas;
+  std::int64_t least;
+  std::array<std::uint8_t, miniblocks> widths;
+};
+
+/// Of the `delta_block` values that follow `values[0]`.
+OTFMILL_VECTORISED void measure_deltas(const std::uint64_t* __restrict values, DeltaBlock& __restrict block) {
+  // One minimum for each lane, so that the comparisons do not wait for each other.
+  constexpr std::size_t lanes = 16;
+  std::array<std::int64_t, lanes> least_in_lane{};
+  least_in_lane.fill(INT64_MAX);
+  for (std::size_t first = 0; first < delta_block; first += lanes) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const std::uint64_t delta = values[first + lane + 1] - values[first + lane];
+      block.deltas[first + lane] = delta;
+      least_in_lane[lane] = std::min(least_in_lane[lane], static_cast<std::int64_t>(delta));
+    }
+  }
+  std::int64_t least = INT64_MAX;
+  for (const std::int64_t candidate : least_in_lane) least = std::min(least, candidate);
+  block.least = least;
+  for (std::size_t miniblock = 0; miniblock < miniblocks; ++miniblock) {
+    std::uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < pack_group; ++i)
+      bits |= block.deltas[miniblock * pack_group + i] - static_cast<std::uint64_t>(least);
+    block.widths[miniblock] = static_cast<std::uint8_t>(std::bit_width(bits));
+  }
+}
+
+void append_delta_block(const std::uint64_t* values, std::size_t count, Bytes& out) {
+  DeltaBlock block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled in by the next line.
+  measure_deltas(values, block);
+  unsigned char* to = store_varint(out.room(max_varint_bytes + miniblocks * (1 + pack_room)), zigzag(block.least));
+  to = format::store(to, block.widths);
+  for (std::size_t first = 0; first < count; first += pack_group) {
+    to = pack_bits(&block.deltas[first], static_cast<std::uint64_t>(block.least), block.widths[first / pack_group], to);
+  }
+  out.end_at(to);
+}
+
+/// Maps a value to a signed integer of the same order. Doing it twice gives the value back.
+struct Ordering {
+  std::uint64_t flip_always;
+  std::uint64_t flip_if_negative;
+
+  [[nodiscard]] std::int64_t key(std::uint64_t bits) const {
+    return static_cast<std::int64_t>(bits ^ flip_always ^ (static_cast<std::int64_t>(bits) < 0 ? flip_if_negative : 0));
+  }
+};
+
+OTFMILL_VECTORISED ValueRange find_range_in(Values values, Ordering order) {
+  constexpr std::size_t lanes = 16;
+  std::array<std::int64_t, lanes> low{};
+  low.fill(order.key(values[0]));
+  std::array<std::int64_t, lanes> high = low;
+  const auto take = [&](std::size_t lane, std::uint64_t value) {
+    low[lane] = std::min(low[lane], order.key(value));
+    high[lane] = std::max(high[lane], order.key(value));
+  };
+  for (; values.size() >= lanes; values = values.subspan(lanes)) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) take(lane, values[lane]);
+  }
+  for (const std::uint64_t value : values) take(0, value);
+  const auto value_of = [&](std::int64_t key) {
+    return static_cast<std::uint64_t>(order.key(static_cast<std::uint64_t>(key)));
+  };
+  return {value_of(*std::min_element(low.begin(), low.end())), value_of(*std::max_element(high.begin(), high.end()))};
+}
+
+}  // namespace
+
+void append_run(std::uint64_t value, std::size_t count, unsigned width, Bytes& out) {
+  unsigned char* const to = store_varint(out.room(max_varint_bytes + sizeof value), count << 1);
+  format::store(to, value);
+  out.end_at(to + (width + 7) / 8);
+}
+
+// Runs are looked for only in whole groups, which keeps the search cheap and the packed stretches aligned.
+void append_hybrid(Values values, std::uint64_t base, unsigned width, Bytes& out) {
+  std::size_t written = 0;
+  for (std::size_t next = 0; next + pack_group <= values.size();) {
+    const bool may_repeat = ((values[next] ^ values[next + 1]) | (values[next] ^ values[next + pack_group - 1])) == 0;
+    const std::size_t run = may_repeat ? repeated_prefix(values.subspan(next)) : 0;
+    if (run > 0) {
+      append_packed(values.subspan(written, next - written), base, width, out);
+      append_run(values[next] - base, run, width, out);
+      written = next + run;
+    }
+    next += std::max(run, pack_group);
+  }
+  append_packed(values.subspan(written), base, width, out);
+}
+
+void append_deltas(Values values, std::int64_t first, Bytes& out) {
+  unsigned char* to = out.room(4 * max_varint_bytes);
+  for (const std::uint64_t number : {delta_block, miniblocks, values.size(), zigzag(first)})
+    to = store_varint(to, number);
+  out.end_at(to);
+  for (; values.size() > delta_block; values = values.subspan(delta_block))
+    append_delta_block(values.data(), delta_block, out);
+  if (values.size() < 2) return;
+  // The last block is filled up by repeating its last delta, which changes neither its minimum nor a width.
+  std::array<std::uint64_t, delta_block + 1> padded{};
+  std::copy(values.begin(), values.end(), padded.begin());
+  for (std::size_t i = values.size(); i < padded.size(); ++i) padded[i] = 2 * padded[i - 1] - padded[i - 2];
+  append_delta_block(padded.data(), values.size() - 1, out);
+}
+
+bool all_equal(Values values) {
+  const Values rest = values.subspan(repeated_prefix(values));
+  return std::all_of(rest.begin(), rest.end(), [&](std::uint64_t value) { return value == values[0]; });
+}
+
+ValueRange find_range(Values values, ColumnType type) {
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  // Whatever repeats the first value cannot widen the range, and is much cheaper to look at.
+  values = values.subspan(std::max<std::size_t>(repeated_prefix(values), 1) - 1);
+  return find_range_in(values, {type == ColumnType::uint64 ? sign : 0, type == ColumnType::float64 ? ~sign : 0});
+}
+
+}  // namespace otfmill::output::parquet

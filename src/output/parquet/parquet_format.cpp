@@ -1,0 +1,219 @@
+// A block is a row group. The numbers are those of parquet.thrift in Apache's parquet-format.
+
+#include <array>
+
+#include "format/wire.hpp"
+#include "output/arrow/ipc_messages.hpp"
+#include "output/file_format.hpp"
+#include "output/parquet/column_chunk.hpp"
+#include "output/parquet/thrift.hpp"
+
+namespace otfmill::output {
+namespace parquet {
+namespace {
+
+using Type = ThriftWriter::Type;
+
+constexpr std::string_view file_magic = "PAR1";
+enum class PhysicalType : std::uint8_t { int32 = 1, int64 = 2, float64 = 5, byte_array = 6 };
+enum class Repetition : std::uint8_t { required = 0, optional = 1, repeated = 2 };
+enum class ConvertedType : std::uint8_t { utf8 = 0, list = 3, uint32 = 13, uint64 = 14 };
+
+PhysicalType physical_type(ColumnType type) {
+  if (type == ColumnType::text) return PhysicalType::byte_array;
+  if (type == ColumnType::float64) return PhysicalType::float64;
+  return type == ColumnType::int32 || type == ColumnType::uint32 ? PhysicalType::int32 : PhysicalType::int64;
+}
+
+std::string base64(format::ByteSpan bytes) {
+  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t first = 0; first < bytes.size(); first += 3) {
+    const std::size_t count = std::min<std::size_t>(bytes.size() - first, 3);
+    std::size_t bits = 0;
+    for (std::size_t i = 0; i < count; ++i) bits |= std::size_t{bytes[first + i]} << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? alphabet[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+void write_leaf(ThriftWriter& thrift, std::string_view name, ColumnType type, Repetition repetition) {
+  thrift.begin_element();
+  thrift.i32(1, physical_type(type));
+  thrift.i32(3, repetition);
+  thrift.text(4, name);
+  if (type == ColumnType::text) {
+    thrift.i32(6, ConvertedType::utf8);
+    thrift.begin_struct(10);
+    thrift.empty_struct(1);
+    thrift.end_struct();
+  } else if (type == ColumnType::uint32 || type == ColumnType::uint64) {
+    thrift.i32(6, type == ColumnType::uint32 ? ConvertedType::uint32 : ConvertedType::uint64);
+    thrift.begin_struct(10);
+    thrift.begin_struct(10);
+    thrift.i8(1, type == ColumnType::uint32 ? 32 : 64);
+    thrift.boolean(2, false);
+    thrift.end_struct();
+    thrift.end_struct();
+  }
+  thrift.end_struct();
+}
+
+void write_group(ThriftWriter& thrift, std::string_view name, Repetition repetition, std::size_t children,
+                 bool is_list) {
+  thrift.begin_element();
+  thrift.i32(3, repetition);
+  thrift.text(4, name);
+  thrift.i32(5, children);
+  if (is_list) {
+    thrift.i32(6, ConvertedType::list);
+    thrift.begin_struct(10);
+    thrift.empty_struct(3);
+    thrift.end_struct();
+  }
+  thrift.end_struct();
+}
+
+void write_schema(ThriftWriter& thrift, const tables::Schema& schema) {
+  std::size_t elements = 1;
+  for (const tables::ColumnSchema& column : schema.columns) elements += column.list ? 3 : 1;
+  thrift.begin_list(2, Type::structure, elements);
+  write_group(thrift, "schema", Repetition::required, schema.columns.size(), false);
+  for (const tables::ColumnSchema& column : schema.columns) {
+    if (column.list) {
+      write_group(thrift, column.name, Repetition::required, 1, true);
+      write_group(thrift, "list", Repetition::repeated, 1, false);
+    }
+    write_leaf(thrift, column.list ? "element" : column.name, column.type,
+               column.nullable ? Repetition::optional : Repetition::required);
+  }
+}
+
+void write_column_chunk(ThriftWriter& thrift, const tables::ColumnSchema& column, const ColumnChunk& chunk,
+                        std::uint64_t offset) {
+  const bool has_dictionary = chunk.encoding == Encoding::rle_dictionary;
+  thrift.begin_element();
+  thrift.i64(2, 0);  // Deprecated, but required.
+  thrift.begin_struct(3);
+  thrift.i32(1, physical_type(column.type));
+  thrift.begin_list(2, Type::i32, has_dictionary ? 3 : 2);
+  if (has_dictionary) thrift.number(Encoding::plain);
+  thrift.number(Encoding::rle);
+  thrift.number(chunk.encoding);
+  thrift.begin_list(3, Type::binary, column.list ? 3 : 1);
+  thrift.text(column.name);
+  if (column.list) {
+    thrift.text("list");
+    thrift.text("element");
+  }
+  thrift.i32(4, 0);  // No codec.
+  thrift.i64(5, chunk.levels);
+  thrift.i64(6, chunk.end - chunk.begin);
+  thrift.i64(7, chunk.end - chunk.begin);
+  thrift.i64(9, offset + chunk.data_page);
+  if (has_dictionary) thrift.i64(11, offset + chunk.begin);
+  thrift.begin_struct(12);
+  thrift.i64(3, chunk.nulls);
+  if (chunk.range) {
+    thrift.text(5, chunk.range->second);
+    thrift.text(6, chunk.range->first);
+  }
+  thrift.end_struct();
+  thrift.end_struct();
+  thrift.end_struct();
+}
+
+/// With Arrow's schema beside Parquet's own, readers keep text dictionary-encoded.
+void write_metadata(ThriftWriter& thrift, const tables::Schema& schema) {
+  Bytes arrow_schema;
+  arrow::append_schema_message(schema, arrow_schema);
+  const std::string encoded = base64(arrow_schema);
+  const std::array<std::pair<std::string_view, std::string_view>, 2> entries = {
+      {{layout_version_key, layout_version}, {"ARROW:schema", encoded}}};
+  thrift.begin_list(5, Type::structure, entries.size());
+  for (const auto& [key, value] : entries) {
+    thrift.begin_element();
+    thrift.text(1, key);
+    thrift.text(2, value);
+    thrift.end_struct();
+  }
+}
+
+class ParquetEncoder final : public Encoder {
+ public:
+  void encode(const Batch& batch, Block& block) override {
+    std::vector<ColumnChunk> chunks;
+    chunks.reserve(batch.columns.size());
+    for (std::size_t index = 0; index < batch.columns.size(); ++index) {
+      chunks.push_back(columns_.encode(batch.schema->columns[index], batch.columns[index], block.bytes));
+    }
+    block.layout = std::move(chunks);
+  }
+
+ private:
+  ColumnEncoder columns_;
+};
+
+class ParquetFraming final : public Framing {
+ public:
+  explicit ParquetFraming(tables::SchemaPtr schema) : schema_(std::move(schema)) {}
+
+  void write_head(Bytes& out) override { append_text(out, file_magic); }
+
+  void place(const Block& block, std::uint64_t offset) override {
+    const auto& chunks = std::any_cast<const std::vector<ColumnChunk>&>(block.layout);
+    ThriftWriter thrift(row_groups_);
+    thrift.begin_list(1, Type::structure, chunks.size());
+    for (std::size_t index = 0; index < chunks.size(); ++index)
+      write_column_chunk(thrift, schema_->columns[index], chunks[index], offset);
+    thrift.i64(2, block.bytes.size());
+    thrift.i64(3, block.rows);
+    thrift.i64(5, offset);
+    thrift.i64(6, block.bytes.size());
+    thrift.end_struct();
+    ++row_group_count_;
+    rows_ += block.rows;
+  }
+
+  void write_tail(std::uint64_t /*offset*/, Bytes& out) override {
+    ThriftWriter thrift(out);
+    thrift.i32(1, 2);  // The format's version.
+    write_schema(thrift, *schema_);
+    thrift.i64(3, rows_);
+    thrift.begin_list(4, Type::structure, row_group_count_);
+    out.append(row_groups_);
+    if (!schema_->plain) write_metadata(thrift, *schema_);
+    thrift.text(6, "otfmill version " OTFMILL_VERSION);
+    // Each column is ordered as its type is. Without saying so, readers ignore the statistics.
+    thrift.begin_list(7, Type::structure, schema_->columns.size());
+    for (std::size_t index = 0; index < schema_->columns.size(); ++index) {
+      thrift.begin_element();
+      thrift.empty_struct(1);
+      thrift.end_struct();
+    }
+    thrift.end_struct();
+    const auto footer_bytes = static_cast<std::uint32_t>(out.size());
+    format::store(out.extend(sizeof footer_bytes), footer_bytes);
+    append_text(out, file_magic);
+  }
+
+ private:
+  tables::SchemaPtr schema_;
+  Bytes row_groups_;
+  std::size_t row_group_count_ = 0;
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace
+}  // namespace parquet
+
+FileFormat parquet_format() {
+  return {
+      "parquet",
+      [](FormatOptions /*options*/) -> std::unique_ptr<Encoder> { return std::make_unique<parquet::ParquetEncoder>(); },
+      [](tables::SchemaPtr schema) -> std::unique_ptr<Framing> {
+        return std::make_unique<parquet::ParquetFraming>(std::move(schema));
+      }};
+}
+
+}  // namespace otfmill::output

@@ -28,10 +28,14 @@ Conversion::Conversion(const trace::Archive& archive, const ConvertSettings& set
     throw UsageError("tables can be chosen only in the `tables` layout");
 }
 
+trace::Filter Conversion::filter() const {
+  return settings_.filter ? *settings_.filter : trace::Filter(archive_, settings_.read.selection);
+}
+
 trace::ScanPlan Conversion::plan() const {
-  trace::Filter filter = settings_.filter ? *settings_.filter : trace::Filter(archive_, settings_.read.selection);
+  trace::Filter selected = filter();
   if (!is_fastotf2() && !settings_.options.force) require_no_tables(settings_.folder);
-  return trace::plan_scan(archive_, std::move(filter), settings_.read.threads,
+  return trace::plan_scan(archive_, std::move(selected), settings_.read.threads,
                           is_fastotf2() ? trace::Pairing::calls : tables::pairing_for(tables_));
 }
 

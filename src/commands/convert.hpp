@@ -41,6 +41,10 @@ class Conversion {
   /// Checks the settings. Both arguments must outlive this.
   Conversion(const trace::Archive& archive, const ConvertSettings& settings);
 
+  [[nodiscard]] trace::Filter filter() const;
+  /// Empty in the `fastotf2` layout.
+  [[nodiscard]] std::span<const tables::ChosenTable> chosen_tables() const { return tables_; }
+
   /// Of all the work. Also refuses an output folder that holds tables, unless they may be replaced.
   [[nodiscard]] trace::ScanPlan plan() const;
 

@@ -6,6 +6,13 @@
 
 namespace otfmill::trace {
 
+EventNumbering EventNumbering::resumed_at(std::uint64_t position) {
+  EventNumbering numbering;
+  numbering.position_ = position;
+  numbering.headers_agree_ = true;
+  return numbering;
+}
+
 std::optional<format::Fault> EventNumbering::begin(const format::ChunkReader& chunk) {
   const std::uint64_t declared = chunk.header().first_event;
   const bool has_header = declared != 0;

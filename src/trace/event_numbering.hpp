@@ -12,6 +12,8 @@ namespace otfmill::trace {
 class EventNumbering {
  public:
   explicit EventNumbering(std::uint64_t first_chunk = 0) : anchored_(first_chunk == 0) {}
+  /// Goes on after sound chunks whose headers were right.
+  static EventNumbering resumed_at(std::uint64_t position);
 
   /// Takes the chunk whose header was just read. Returns a fault if that header does not follow on from the chunk
   /// before: then the chunk's events are not to be used.

@@ -111,8 +111,16 @@ class ScanThread {
     const std::lock_guard lock(state.loading);
     if (state.loaded) return;
     auto local = std::make_unique<LocalDefinitions>(plan_.archive);
-    if (!file.has_definitions || local->read(*file.location, findings)) state.local = std::move(local);
+    Findings counted_by_another_process;
+    if (!file.has_definitions || local->read(*file.location, file.handover ? counted_by_another_process : findings))
+      state.local = std::move(local);
     state.numbering = EventNumbering(file.first_chunk);
+    if (file.handover) {
+      state.numbering = EventNumbering::resumed_at(file.handover->next_event);
+      state.stack = file.handover->stack;
+      state.last_ticks = file.handover->last_ticks;
+      state.last_time = file.handover->last_time;
+    }
     state.loaded = true;
   }
 
@@ -136,7 +144,9 @@ class ScanThread {
     if (pairs()) settle_calls(state, fault.has_value());
     state.after_damage = fault || (state.after_damage && piece_.size() == 0);
 
-    const bool counted_all = reader.extent().last && plan_.files[chunk.file].first_chunk == 0 && !state.damaged;
+    const EventFile& file = plan_.files[chunk.file];
+    const std::uint64_t counted_from = file.handover ? file.handover->first_chunk : file.first_chunk;
+    const bool counted_all = reader.extent().last && counted_from == 0 && !state.damaged;
     const bool wrong_total = counted_all && state.numbering.position() - 1 != piece_.location->declared_events;
     if (wrong_total || (!fault && !reader.count_matches_header()))
       findings.add(Anomaly::wrong_event_count, piece_.location->id);

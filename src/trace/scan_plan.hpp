@@ -3,13 +3,25 @@
 // Which bytes a scan reads, and in what portions its threads take them.
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "format/chunk.hpp"
 #include "trace/archive.hpp"
 #include "trace/filter.hpp"
+#include "trace/piece.hpp"
 
 namespace otfmill::trace {
+
+/// What a scan would know after a file's earlier chunks, which another process reads and has found to be sound.
+struct Handover {
+  std::uint64_t first_chunk = 0;  ///< The first of those.
+  std::uint64_t next_event = 1;
+  std::optional<std::uint64_t> last_ticks;
+  std::int64_t last_time = 0;
+  std::vector<OpenCall> stack;
+};
 
 /// The chunks to read of one location's file of events.
 struct EventFile {
@@ -18,6 +30,7 @@ struct EventFile {
   bool has_definitions = false;
   std::uint64_t first_chunk = 0;
   std::uint64_t end_chunk = 0;
+  std::shared_ptr<const Handover> handover{};
 };
 
 /// The selected locations' files. Missing ones throw `DamageError`, or are left out and noted in `findings` when

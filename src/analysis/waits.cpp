@@ -96,7 +96,7 @@ class WaitFinder {
     const auto earlier = [](const WaitState& a, const WaitState& b) {
       return std::tie(a.location, a.start_ns) < std::tie(b.location, b.start_ns);
     };
-    if (!std::is_sorted(states.begin(), states.end(), earlier)) std::stable_sort(states.begin(), states.end(), earlier);
+    if (!std::is_sorted(states.begin(), states.end(), earlier)) std::sort(states.begin(), states.end(), earlier);
     return states;
   }
 

@@ -65,13 +65,15 @@ void Conversion::write_other_tables(const trace::ScanPlan& plan, const std::stri
     const bool written = std::any_of(report.files.begin(), report.files.end(),
                                      [&](const auto& file) { return table_of(file) == table.kind->name; });
     if (table.even_if_empty && !written) writer.add(name, tables::Batch(table.schema), false);
-    tables::whole_table_rows(table, plan, settings_.read, report.scan.findings, report.notes,
-                             [&](const tables::Batch& rows) {
-                               tables::each_slice(rows, [&](const tables::Batch& slice) {
-                                 writer.add(name, slice, false);
-                                 writer.commit(commits++);
-                               });
-                             });
+    const auto write = [&](const tables::Batch& rows) {
+      tables::each_slice(rows, [&](const tables::Batch& slice) {
+        writer.add(name, slice, false);
+        writer.commit(commits++);
+      });
+    };
+    const std::uint64_t events =
+        tables::whole_table_rows(table, plan, settings_.read, report.scan.findings, report.notes, write);
+    report.scan.events = std::max(report.scan.events, events);
   }
   writer.commit(commits);
   for (output::WrittenFile& file : files.finish()) report.files.push_back(std::move(file));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 
 #include "format/active_message_encoding.hpp"
 #include "tables/oddities.hpp"
@@ -194,6 +195,11 @@ std::vector<Item> gather(std::vector<ActiveRecords>& by_location, std::vector<It
   return all;
 }
 
+template <class Item, class Key>
+void sort_by(std::vector<Item>& items, Key key) {
+  std::sort(items.begin(), items.end(), [&](const Item& a, const Item& b) { return key(a) < key(b); });
+}
+
 /// All three are in the order of their ids. Should an id be issued twice, its runs go to the first.
 std::vector<ActiveMessage> join_by_id(const std::vector<MessageIssue>& issues, const std::vector<HandlerRun>& runs,
                                       const std::vector<Hop>& hops) {
@@ -235,11 +241,9 @@ ActiveTraffic read_active_traffic(const trace::Archive& archive, const ReadOptio
   traffic.hops = gather(by_location, &ActiveRecords::hops);
   std::vector<MessageIssue> issues = gather(by_location, &ActiveRecords::issues);
   std::vector<HandlerRun> runs = gather(by_location, &ActiveRecords::runs);
-  const auto by_id = [](const auto& a, const auto& b) { return a.id < b.id; };
-  std::stable_sort(issues.begin(), issues.end(), by_id);
-  std::stable_sort(runs.begin(), runs.end(), by_id);
-  std::stable_sort(traffic.hops.begin(), traffic.hops.end(),
-                   [](const Hop& a, const Hop& b) { return std::pair(a.id, a.time_ns) < std::pair(b.id, b.time_ns); });
+  sort_by(issues, [](const MessageIssue& issue) { return std::tie(issue.id, issue.time_ns, issue.location); });
+  sort_by(runs, [](const HandlerRun& run) { return std::tie(run.id, run.location, run.start_ns); });
+  sort_by(traffic.hops, [](const Hop& hop) { return std::tie(hop.id, hop.time_ns, hop.location); });
   traffic.messages = join_by_id(issues, runs, traffic.hops);
   return traffic;
 }

@@ -3,19 +3,28 @@
 // The tables that match events across locations. Each is made whole in memory, by a scan of its own.
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "otfmill/options.hpp"
 #include "tables/batch.hpp"
 #include "trace/archive.hpp"
+#include "trace/scan.hpp"
 
 namespace otfmill::tables {
 
+struct MatchedRows {
+  Batch rows;
+  trace::ScanReport report;
+  /// What the user should know about the rows, such as sends that have no receive.
+  std::vector<std::string> notes;
+};
+
 struct MatchedTable {
   std::string_view name;
-  SchemaPtr (*schema)(const trace::Archive& archive);
-  /// What the user should know about the rows, such as sends that have no receive, goes into `notes`.
-  Batch (*rows)(const trace::Archive& archive, const ReadOptions& options, std::vector<std::string>& notes);
+  SchemaPtr (*schema)();
+  MatchedRows (*read)(const trace::Archive& archive, const ReadOptions& options);
 };
 
 std::span<const MatchedTable> matched_tables();

@@ -3,7 +3,6 @@
 // The first step of matching: each location's MPI records, and the calls that they stand in.
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "tables/mpi_traffic.hpp"
@@ -26,17 +25,18 @@ struct MpiRecord {
   CollectiveOp operation{};
 };
 
-/// What one location holds. Calls are given by their index in its own `calls`.
-struct MpiRecords {
+/// The records of one piece of a location.
+struct MpiBlock {
   std::vector<MpiRecord> records;
-  std::vector<MpiCall> calls;
-  std::vector<std::uint32_t> initializations;
-  std::vector<std::uint32_t> finalizations;
-  std::optional<trace::Window> span;
+  /// The records' `call` counts from here in `MpiTraffic::calls`.
+  std::uint32_t first_call = 0;
 };
 
-/// Fills `by_location`.
-trace::ScanReport scan_mpi_records(const trace::Archive& archive, const ReadOptions& options,
-                                   std::vector<MpiRecords>& by_location);
+using MpiRecords = std::vector<MpiBlock>;
+
+/// Gives the records by location. In `traffic` it fills the report, the spans and all that concerns calls, and makes
+/// room for the operations.
+std::vector<MpiRecords> scan_mpi_records(const trace::Archive& archive, const ReadOptions& options,
+                                         MpiTraffic& traffic);
 
 }  // namespace otfmill::tables

@@ -1,6 +1,7 @@
 #include "tables/mpi_requests.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 namespace otfmill::tables {
@@ -129,37 +130,47 @@ class RequestJoiner {
   std::unordered_multimap<std::uint64_t, Request> open_;
 };
 
-void move_calls(MpiRecords& thread, MpiTraffic& traffic) {
-  const auto first = static_cast<std::uint32_t>(traffic.calls.size());
-  traffic.calls.insert(traffic.calls.end(), thread.calls.begin(), thread.calls.end());
-  for (MpiRecord& record : thread.records) record.call += first;
-  for (const std::uint32_t call : thread.initializations) traffic.initializations.push_back(first + call);
-  for (const std::uint32_t call : thread.finalizations) traffic.finalizations.push_back(first + call);
+/// Hands over the records with their calls counted in `MpiTraffic::calls`, and frees them as it goes.
+template <class Visit>
+void drain(MpiRecords& thread, Visit visit) {
+  for (MpiBlock& block : thread) {
+    for (MpiRecord& record : block.records) {
+      record.call += block.first_call;
+      visit(record);
+    }
+    block = {};
+  }
 }
 
 /// Threads take turns by time, and each keeps its own order even where its time runs backwards.
-std::vector<std::pair<std::int64_t, const MpiRecord*>> interleave(std::span<MpiRecords* const> threads) {
-  std::vector<std::pair<std::int64_t, const MpiRecord*>> order;
-  for (const MpiRecords* thread : threads) {
+std::vector<std::pair<std::int64_t, MpiRecord>> interleave(std::vector<MpiRecords>& threads) {
+  std::vector<std::pair<std::int64_t, MpiRecord>> order;
+  for (MpiRecords& thread : threads) {
     std::int64_t time = INT64_MIN;
-    for (const MpiRecord& record : thread->records) {
+    drain(thread, [&](const MpiRecord& record) {
       time = std::max(time, record.time_ns);
-      order.emplace_back(time, &record);
-    }
+      order.emplace_back(time, record);
+    });
   }
-  const auto earlier = [](const auto& a, const auto& b) { return a.first < b.first; };
-  if (!std::is_sorted(order.begin(), order.end(), earlier)) std::stable_sort(order.begin(), order.end(), earlier);
+  std::sort(order.begin(), order.end(), [](const auto& a, const auto& b) {
+    return std::tie(a.first, a.second.location, a.second.event) < std::tie(b.first, b.second.location, b.second.event);
+  });
   return order;
 }
 
 }  // namespace
 
-void add_operations(std::span<MpiRecords* const> threads, MpiTraffic& traffic) {
-  for (MpiRecords* thread : threads) move_calls(*thread, traffic);
+void add_operations(std::vector<MpiRecords> threads, MpiTraffic& traffic) {
+  std::erase_if(threads, [](const MpiRecords& thread) {
+    return std::all_of(thread.begin(), thread.end(), [](const MpiBlock& block) { return block.records.empty(); });
+  });
   RequestJoiner joiner(traffic);
-  for (const auto& [time, record] : interleave(threads)) joiner.add(*record);
+  if (threads.size() == 1) {
+    drain(threads[0], [&](const MpiRecord& record) { joiner.add(record); });
+  } else {
+    for (const auto& [time, record] : interleave(threads)) joiner.add(record);
+  }
   joiner.finish();
-  for (MpiRecords* thread : threads) *thread = {};
 }
 
 }  // namespace otfmill::tables

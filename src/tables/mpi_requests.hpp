@@ -2,13 +2,13 @@
 
 // The second step of matching: from records to operations, with each request's posting and completion joined.
 
-#include <span>
+#include <vector>
 
 #include "tables/mpi_records.hpp"
 
 namespace otfmill::tables {
 
-/// Moves what the threads of one process hold to the ends of the lists in `traffic`, in the order of posting.
-void add_operations(std::span<MpiRecords* const> threads, MpiTraffic& traffic);
+/// Adds the operations of one process to the lists in `traffic`, in the order of posting.
+void add_operations(std::vector<MpiRecords> threads, MpiTraffic& traffic);
 
 }  // namespace otfmill::tables

@@ -1,13 +1,9 @@
 #include "tables/mpi_traffic.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <map>
 #include <unordered_map>
 
-#include "otfmill/error.hpp"
 #include "tables/mpi_records.hpp"
 #include "tables/mpi_requests.hpp"
 #include "tables/oddities.hpp"
@@ -24,24 +20,6 @@ std::vector<std::uint32_t> number_processes(const trace::Locations& locations) {
     process_of.push_back(numbers.try_emplace(identity, numbers.size()).first->second);
   }
   return process_of;
-}
-
-void reserve_for(const trace::Archive& archive, const std::vector<MpiRecords>& by_location, MpiTraffic& traffic) {
-  std::array<std::size_t, 256> by_kind{};
-  std::size_t records = 0;
-  std::size_t calls = 0;
-  for (const MpiRecords& found : by_location) {
-    for (const MpiRecord& record : found.records) ++by_kind[static_cast<std::size_t>(record.kind)];
-    records += found.records.size();
-    calls += found.calls.size();
-  }
-  if (std::max(records, calls) >= no_index)
-    throw LimitError(fmt::format("{}: more MPI records than the limit of {}", archive.path(), no_index - 1));
-  const auto count = [&](auto... kinds) { return (by_kind[static_cast<std::size_t>(kinds)] + ...); };
-  traffic.calls.reserve(calls);
-  traffic.sends.reserve(count(EventKind::mpi_send, EventKind::mpi_isend));
-  traffic.receives.reserve(count(EventKind::mpi_recv, EventKind::mpi_irecv_request));
-  traffic.collective_parts.reserve(count(EventKind::mpi_collective_end, EventKind::non_blocking_collective_request));
 }
 
 /// Within one of these, messages do not overtake each other.
@@ -124,16 +102,12 @@ void match_collectives(const trace::Communicators& communicators, MpiTraffic& tr
 }  // namespace
 
 MpiTraffic read_mpi_traffic(const trace::Archive& archive, const ReadOptions& options) {
-  std::vector<MpiRecords> by_location;
-  MpiTraffic traffic{.process_of = number_processes(archive.locations()),
-                     .report = scan_mpi_records(archive, options, by_location)};
-  reserve_for(archive, by_location, traffic);
-  std::vector<std::vector<MpiRecords*>> by_process(by_location.size());
-  for (std::size_t location = 0; location < by_location.size(); ++location) {
-    traffic.spans.push_back(by_location[location].span);
-    by_process[traffic.process_of[location]].push_back(&by_location[location]);
-  }
-  for (const std::vector<MpiRecords*>& threads : by_process) add_operations(threads, traffic);
+  MpiTraffic traffic{.process_of = number_processes(archive.locations())};
+  std::vector<MpiRecords> by_location = scan_mpi_records(archive, options, traffic);
+  std::vector<std::vector<MpiRecords>> by_process(by_location.size());
+  for (std::size_t location = 0; location < by_location.size(); ++location)
+    by_process[traffic.process_of[location]].push_back(std::move(by_location[location]));
+  for (std::vector<MpiRecords>& threads : by_process) add_operations(std::move(threads), traffic);
   match_messages(traffic);
   match_collectives(archive.communicators(), traffic);
   return traffic;

@@ -65,7 +65,7 @@ SchemaPtr TableKind::schema(const trace::Archive& archive) const {
     case Source::attribute_values: return attribute_values_schema();
     case Source::events: return event_schema(*type);
     case Source::anomalies: return anomalies_schema();
-    case Source::matched: return matched->schema(archive);
+    case Source::matched: return matched->schema();
     default: return definition_schema(*type);
   }
 }
@@ -97,15 +97,26 @@ trace::Pairing pairing_for(std::span<const ChosenTable> tables) {
   return calls ? trace::Pairing::calls : trace::Pairing::none;
 }
 
-void whole_table_rows(const ChosenTable& table, const trace::ScanPlan& plan, const ReadOptions& options,
-                      const trace::Findings& findings, std::vector<std::string>& notes,
-                      const std::function<void(const Batch&)>& take) {
+std::uint64_t whole_table_rows(const ChosenTable& table, const trace::ScanPlan& plan, const ReadOptions& options,
+                               const trace::Findings& findings, std::vector<std::string>& notes,
+                               const std::function<void(const Batch&)>& take) {
   const TableKind& kind = *table.kind;
   if (kind.source == Source::definitions) take(definition_rows(plan.archive, *kind.type, table.schema));
   if (kind.source == Source::local_definitions)
     local_definition_rows(plan.archive, plan.files, *kind.type, table.schema, take);
   if (kind.source == Source::anomalies) take(anomaly_rows(findings, table.schema));
-  if (kind.source == Source::matched) take(kind.matched->rows(plan.archive, options, notes));
+  if (kind.source != Source::matched) return 0;
+  MatchedRows matched = kind.matched->read(plan.archive, options);
+  if (!findings.anomalies.empty()) matched.report.findings.anomalies.clear();
+  const std::vector<std::string> told = findings.warnings();
+  for (const std::vector<std::string>& lines : {matched.report.findings.warnings(), matched.notes}) {
+    for (const std::string& line : lines) {
+      if (std::count(told.begin(), told.end(), line) + std::count(notes.begin(), notes.end(), line) == 0)
+        notes.push_back(line);
+    }
+  }
+  take(matched.rows);
+  return matched.report.events;
 }
 
 }  // namespace otfmill::tables

@@ -54,9 +54,10 @@ std::vector<ChosenTable> choose_tables(const trace::Archive& archive, std::vecto
 bool needs_scan(std::span<const ChosenTable> tables);
 trace::Pairing pairing_for(std::span<const ChosenTable> tables);
 
-/// Gives the rows of a table that does not come from the scan, in batches of any size. `findings` are the scan's.
-void whole_table_rows(const ChosenTable& table, const trace::ScanPlan& plan, const ReadOptions& options,
-                      const trace::Findings& findings, std::vector<std::string>& notes,
-                      const std::function<void(const Batch&)>& take);
+/// Gives the rows of a table that does not come from the scan, in batches of any size. `findings` are the scan's, and
+/// `notes` gets what they do not tell. Returns the number of events that it read by itself.
+std::uint64_t whole_table_rows(const ChosenTable& table, const trace::ScanPlan& plan, const ReadOptions& options,
+                               const trace::Findings& findings, std::vector<std::string>& notes,
+                               const std::function<void(const Batch&)>& take);
 
 }  // namespace otfmill::tables

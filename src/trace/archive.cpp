@@ -1,6 +1,9 @@
 #include "trace/archive.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "format/definition_file.hpp"
 #include "format/limits.hpp"
@@ -67,6 +70,15 @@ void Archive::check_definitions() {
       if (!definitions_.resolves(space, id)) findings_.add(Anomaly::undefined_id);
     });
   }
+}
+
+bool Archive::any_local_definitions() const {
+  std::call_once(looked_for_local_definitions_, [&] {
+    any_local_definitions_ = std::any_of(locations_.begin(), locations_.end(), [&](const Location& location) {
+      return ::access(paths_.definitions(location.id).c_str(), F_OK) == 0;
+    });
+  });
+  return any_local_definitions_;
 }
 
 void Archive::require_sound_definitions(const Findings& findings) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "format/anchor.hpp"
@@ -35,6 +36,9 @@ class Archive {
   [[nodiscard]] const MetricMembers& members() const { return members_; }
   [[nodiscard]] const Communicators& communicators() const { return communicators_; }
 
+  /// Whether any location has a file of definitions. The first call looks.
+  [[nodiscard]] bool any_local_definitions() const;
+
   /// Throws `DamageError` if the findings show that rows would need definitions that were lost to damage.
   void require_sound_definitions(const Findings& findings) const;
 
@@ -54,6 +58,8 @@ class Archive {
   Regions regions_;
   MetricMembers members_;
   Communicators communicators_;
+  mutable std::once_flag looked_for_local_definitions_;
+  mutable bool any_local_definitions_ = false;
 };
 
 }  // namespace otfmill::trace

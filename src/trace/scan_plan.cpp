@@ -49,11 +49,13 @@ std::vector<EventFile> find_event_files(const Archive& archive, const Filter& fi
   constexpr std::size_t locations_per_thread = 64;
   threads = static_cast<unsigned>(std::min<std::size_t>(threads, 1 + locations.size() / locations_per_thread));
   parallel_for(locations.size(), threads, [&](std::size_t index, unsigned /*thread*/) {
-    if (filter.locations[index] != 0) event_bytes[index] = size_if_present(archive.paths().events(locations[index].id));
+    if (filter.locations[index] == 0) return;
+    event_bytes[index] = size_if_present(archive.paths().events(locations[index].id));
     has_definitions[index] = size_if_present(archive.paths().definitions(locations[index].id)) ? 1 : 0;
   });
   const bool none_has_definitions =
-      std::find(has_definitions.begin(), has_definitions.end(), 1) == has_definitions.end();
+      std::find(has_definitions.begin(), has_definitions.end(), 1) == has_definitions.end() &&
+      !archive.any_local_definitions();
 
   std::vector<EventFile> files;
   Findings missing;

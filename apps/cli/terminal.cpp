@@ -54,6 +54,10 @@ void print_warnings(std::span<const std::string> warnings) {
   for (const std::string& warning : warnings) print_line("warning: ", warning);
 }
 
+void print_notes(std::span<const std::string> notes) {
+  for (const std::string& note : notes) print_line("", note);
+}
+
 void print_error(std::string_view message) { print_line("", message); }
 
 void show_status(std::string_view line) {

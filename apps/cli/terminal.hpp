@@ -17,6 +17,7 @@ void set_program_name(std::string name);
 
 /// One line each, made printable.
 void print_warnings(std::span<const std::string> warnings);
+void print_notes(std::span<const std::string> notes);
 void print_error(std::string_view message);
 
 /// Shows a line on standard error that the next output of any kind replaces.

@@ -1,0 +1,75 @@
+#include "cli/result_arguments.hpp"
+
+#include <climits>
+
+#include "cli/interruption.hpp"
+#include "cli/terminal.hpp"
+#include "otfmill/error.hpp"
+#include "output/json_rows.hpp"
+#include "output/staging.hpp"
+#include "output/write_table.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::cli {
+namespace {
+
+constexpr unsigned usual_top = UINT_MAX;
+
+std::vector<std::string> result_formats() { return {"text", "csv", "json", "parquet", "arrow"}; }
+
+}  // namespace
+
+ResultArguments::ResultArguments(Command& command) : top_(usual_top) {
+  const auto add = [&](const char* names, Option::Target target, const char* value_name, const char* help) -> Option& {
+    return command.option(names, target, value_name, help).in_group("Output");
+  };
+  add("--format", &format_, "", "All but text give every row (default: FILE's extension, or text)")
+      .one_of(result_formats());
+  add("-o,--output", &path_, "FILE", "Write to this file");
+  add("--top", &top_, "N", "Show this many rows of text; 0 shows all, with whole names");
+  add("--raw-text", &raw_text_, "", "In CSV, leave text that starts like a spreadsheet formula as it is");
+}
+
+std::string ResultArguments::format() const {
+  if (format_) return *format_;
+  for (const std::string& name : result_formats()) {
+    if (path_ && trace::lower_case(*path_).ends_with("." + name)) return name;
+  }
+  return "text";
+}
+
+void ResultArguments::check() const {
+  if (!path_ && (format_ == "parquet" || format_ == "arrow"))
+    throw UsageError("--format " + *format_ + " needs -o FILE");
+  if (path_ == "") throw UsageError("-o needs the name of a file");
+}
+
+void ResultArguments::write(const analysis::Result& result, output::TextLayout layout) const {
+  check();
+  print_warnings(result.findings.warnings());
+  std::optional<output::StagedFile> file;
+  if (path_) file.emplace(*path_);
+  const auto take = [&](std::string_view text) {
+    check_interruption();
+    file ? file->append(text) : write_output(text);
+  };
+
+  const std::string chosen = format();
+  if (chosen == "text") {
+    if (top_ != usual_top) layout.top = top_;
+    take(output::text_table(result.table, layout) + (result.notes.empty() ? "" : "\n"));
+    for (const std::string& note : result.notes) take(trace::printable(note) + "\n");
+  } else {
+    print_notes(result.notes);
+    const auto take_bytes = [&](format::ByteSpan bytes) {
+      if (!bytes.empty()) take({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    };
+    if (chosen == "json")
+      output::encode_json_rows(result.table, take);
+    else
+      output::encode_table(result.table, output::find_file_format(chosen), {.raw_text = raw_text_}, take_bytes);
+  }
+  if (file) file->commit();
+}
+
+}  // namespace otfmill::cli

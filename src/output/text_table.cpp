@@ -1,0 +1,203 @@
+#include "output/text_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "trace/text.hpp"
+
+namespace otfmill::output {
+namespace {
+
+constexpr std::size_t rows_of_a_list = 20;
+constexpr std::size_t rows_of_a_tree = 30;
+constexpr std::size_t rows_of_a_section = 5;
+constexpr std::size_t most_sections = 32;
+constexpr std::size_t longest_text = 52;
+constexpr std::size_t deepest_indent = 24;
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }
+
+std::size_t characters_in(std::string_view text) { return std::count_if(text.begin(), text.end(), starts_character); }
+
+/// Cuts out the middle: the names of templates and of sensors often differ only at their ends.
+std::string shortened(const std::string& text) {
+  if (characters_in(text) <= longest_text) return text;
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (starts_character(text[i])) starts.push_back(i);
+  }
+  constexpr std::size_t tail = 12;
+  return text.substr(0, starts[longest_text - tail - 3]) + "..." + text.substr(starts[starts.size() - tail]);
+}
+
+bool names_an_id(std::string_view column) {
+  for (const std::string_view id : {"location", "rank", "sender", "receiver", "peer", "bin", "node", "parent", "tag"}) {
+    if (column.ends_with(id)) return true;
+  }
+  return false;
+}
+
+std::string number_text(const tables::ColumnSchema& column, const tables::Cells& cells, std::size_t row) {
+  const std::string& name = column.name;
+  const bool real = column.type == ColumnType::float64;
+  const bool negative = !real && column.type != ColumnType::uint64 && cells.integer(row) < 0;
+  const std::uint64_t size = negative ? 0 - cells.cells[row] : cells.cells[row];
+  const double value = real ? cells.real(row) : (negative ? -1 : 1) * static_cast<double>(size);
+  if (name.ends_with("_ns")) return trace::duration_text(value);
+  if (name.ends_with("seconds")) return trace::duration_text(value * 1e9);
+  if (name.starts_with("bytes") || name.ends_with("bytes")) return trace::size_text(value);
+  if (name.ends_with("joules")) return fmt::format("{:.3f}", value);
+  if (name.ends_with("watts")) return fmt::format("{:.1f}", value);
+  if (name.ends_with("_percent")) return fmt::format("{:.1f}%", value);
+  if (real) return value == 0 || std::abs(value) >= 0.005 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
+  return (negative ? "-" : "") + (names_an_id(name) ? std::to_string(size) : trace::with_separators(size));
+}
+
+/// The cells carry these units.
+std::string heading_of(std::string_view column) {
+  for (const std::string_view unit : {"_ns", "_percent"}) {
+    if (column.ends_with(unit)) column.remove_suffix(unit.size());
+  }
+  return trace::printable(column);
+}
+
+class TextTable {
+ public:
+  TextTable(const tables::Batch& table, const TextLayout& layout)
+      : table_(table), layout_(layout), everything_(layout.top == 0U) {
+    const auto among = [](const std::vector<std::string>& names, const std::string& name) {
+      return std::find(names.begin(), names.end(), name) != names.end();
+    };
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+      const tables::ColumnSchema& column = table.schema->columns[index];
+      if (among(layout.sections, column.name))
+        section_columns_.push_back(index);
+      else if (!among(layout.hidden, column.name) && !column.list)
+        columns_.push_back(index);
+    }
+  }
+
+  std::string text() {
+    Line& headings = lines_.emplace_back();
+    for (const std::size_t column : columns_) headings.cells.push_back(heading_of(table_.schema->columns[column].name));
+    std::size_t sections = 0;
+    for (std::size_t begin = 0; begin < table_.rows() && (everything_ || sections < most_sections); ++sections) {
+      std::size_t end = begin + 1;
+      while (end < table_.rows() && in_one_section(begin, end)) ++end;
+      add_section(begin, end);
+      begin = end;
+    }
+    std::string text = aligned();
+    if (table_.rows() == 0) return text + "(no rows)\n";
+    if (shown_ == table_.rows()) return text;
+    return text + fmt::format("... and {}; --top 0 shows all\n", trace::counted(table_.rows() - shown_, "more row"));
+  }
+
+ private:
+  struct Line {
+    std::vector<std::string> cells;
+    std::string before;  ///< Whole lines.
+  };
+
+  [[nodiscard]] bool is_tree() const { return !layout_.tree_weight.empty(); }
+
+  [[nodiscard]] bool in_one_section(std::size_t row, std::size_t other) const {
+    return std::all_of(section_columns_.begin(), section_columns_.end(), [&](std::size_t column) {
+      return table_.columns[column].cells[row] == table_.columns[column].cells[other];
+    });
+  }
+
+  [[nodiscard]] std::string cell_text(std::size_t column, std::size_t row) const {
+    const tables::ColumnSchema& schema = table_.schema->columns[column];
+    if (table_.columns[column].is_null(row)) return "-";
+    if (schema.type != ColumnType::text) return number_text(schema, table_.columns[column], row);
+    const std::string whole = trace::printable(table_.text(column, row));
+    std::string text = everything_ ? whole : shortened(whole);
+    if (!is_tree() || schema.name != "name") return text;
+    const std::size_t depth = table_["depth"].cells[row];
+    if (depth > deepest_indent) text = fmt::format("[{}] {}", depth, text);
+    return std::string(2 * (std::min(depth, deepest_indent) - 1), ' ') + text;
+  }
+
+  /// The heaviest rows, with the callers of each.
+  [[nodiscard]] std::vector<std::size_t> top_of_tree(std::size_t begin, std::size_t end, std::size_t most) const {
+    const tables::Cells& weights = table_[layout_.tree_weight];
+    const tables::Cells& parents = table_["parent"];
+    const auto weight = [&](std::size_t row) { return std::abs(static_cast<double>(weights.integer(row))); };
+    std::vector<std::size_t> heaviest(end - begin);
+    std::iota(heaviest.begin(), heaviest.end(), begin);
+    std::partial_sort(heaviest.begin(), heaviest.begin() + static_cast<std::ptrdiff_t>(most), heaviest.end(),
+                      [&](std::size_t a, std::size_t b) { return std::pair(weight(b), a) < std::pair(weight(a), b); });
+    std::vector<bool> taken(end - begin);
+    std::vector<std::size_t> rows;
+    for (std::size_t place = 0; rows.size() < most; ++place) {
+      for (std::size_t row = heaviest[place]; !taken[row - begin];
+           row = parents.is_null(row) ? row : parents.cells[row]) {
+        taken[row - begin] = true;
+        rows.push_back(row);
+      }
+    }
+    std::sort(rows.begin(), rows.end());
+    return rows;
+  }
+
+  void add_section(std::size_t begin, std::size_t end) {
+    const std::size_t usual = !section_columns_.empty() ? rows_of_a_section
+                              : is_tree()               ? rows_of_a_tree
+                                                        : rows_of_a_list;
+    const std::size_t most = everything_ ? end - begin : std::min(end - begin, layout_.top.value_or(usual));
+    std::vector<std::size_t> rows(most);
+    std::iota(rows.begin(), rows.end(), begin);
+    if (is_tree()) rows = top_of_tree(begin, end, most);
+
+    std::string heading;
+    for (const std::size_t column : section_columns_) {
+      const tables::ColumnSchema& schema = table_.schema->columns[column];
+      if (table_.columns[column].is_null(begin)) continue;
+      heading += heading.empty() ? "\n" : ", ";
+      heading += (schema.type == ColumnType::text ? "" : heading_of(schema.name) + " ") + cell_text(column, begin);
+    }
+    for (const std::size_t row : rows) {
+      Line& line = lines_.emplace_back();
+      if (row == rows.front() && !heading.empty()) line.before = heading + ":\n";
+      for (const std::size_t column : columns_) line.cells.push_back(cell_text(column, row));
+    }
+    shown_ += rows.size();
+  }
+
+  [[nodiscard]] std::string aligned() const {
+    std::vector<std::size_t> widths(columns_.size());
+    for (const Line& line : lines_) {
+      for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], characters_in(line.cells[i]));
+    }
+    std::string text;
+    for (const Line& line : lines_) {
+      text += line.before;
+      for (std::size_t i = 0; i < widths.size(); ++i) {
+        const bool last = i + 1 == widths.size();
+        const std::string padding(widths[i] - characters_in(line.cells[i]), ' ');
+        const bool to_the_left = table_.schema->columns[columns_[i]].type == ColumnType::text;
+        text += to_the_left ? line.cells[i] + (last ? "" : padding) : padding + line.cells[i];
+        text += last ? "\n" : "  ";
+      }
+    }
+    return text;
+  }
+
+  const tables::Batch& table_;
+  const TextLayout& layout_;
+  bool everything_;
+  std::vector<std::size_t> columns_;
+  std::vector<std::size_t> section_columns_;
+  std::vector<Line> lines_;
+  std::size_t shown_ = 0;
+};
+
+}  // namespace
+
+std::string text_table(const tables::Batch& table, const TextLayout& layout) { return TextTable(table, layout).text(); }
+
+}  // namespace otfmill::output

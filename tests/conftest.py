@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import programs, traces  # noqa: E402
+from support import programs, specimen, traces  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -23,3 +23,15 @@ def pytest_configure(config):
 def complete_trace(request):
     """The anchor of each undamaged real trace in turn."""
     return traces.real_trace(request.param)
+
+
+@pytest.fixture(scope="session")
+def specimen_trace(tmp_path_factory):
+    """The anchor of a small archive that holds every kind of record."""
+    return specimen.specimen().write(tmp_path_factory.mktemp("specimen") / "trace")
+
+
+@pytest.fixture(scope="session")
+def long_trace(tmp_path_factory):
+    """The anchor of an archive whose one location has seven chunks, with calls that span them."""
+    return traces.make_trace("single", "550e3", tmp_path_factory.mktemp("long") / "trace")

@@ -26,7 +26,8 @@ std::string safe_stem(const std::string& name) {
 std::string claim(std::unordered_set<std::string>& taken, const std::string& name, std::uint64_t id) {
   const std::string stem = safe_stem(name);
   std::string unique = stem;
-  for (int attempt = 0; !taken.insert(unique).second; ++attempt) {
+  // Some file systems do not tell letter cases apart.
+  for (int attempt = 0; !taken.insert(trace::lower_case(unique)).second; ++attempt) {
     unique = stem + "_" + std::to_string(id) + (attempt == 0 ? "" : "_" + std::to_string(attempt));
   }
   return unique;

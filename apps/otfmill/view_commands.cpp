@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include "cli/terminal.hpp"
+#include "cli/trace_arguments.hpp"
+#include "otfmill/error.hpp"
+#include "output/staging.hpp"
+#include "trace/selection_text.hpp"
+#include "trace/text.hpp"
+#include "view/export/export.hpp"
+#include "view/report/report.hpp"
+
+namespace otfmill::cli {
+namespace {
+
+void warn_of(const trace::Findings& findings, std::vector<std::string> warnings = {}) {
+  for (const trace::Damage& damage : findings.damage) warnings.push_back(damage.message() + "; " + damage.loss);
+  if (std::string anomalies = findings.anomaly_summary(); !anomalies.empty()) warnings.push_back(std::move(anomalies));
+  print_warnings(warnings);
+}
+
+std::string written_text(const std::string& path, std::uint64_t bytes) {
+  return fmt::format("{} ({})", trace::printable(path), trace::size_text(static_cast<double>(bytes)));
+}
+
+class ReportCommand final : public Command {
+ public:
+  ReportCommand()
+      : Command("report", "Show a trace and its analyses in one HTML file",
+                "  otfmill report run/traces.otf2 -o report.html\n"
+                "  otfmill report run -o step.html --from 1.5s --to 1.6s --ranks 0-3") {
+    option("-o,--output", &path_, "FILE", "The HTML file to write").required();
+  }
+
+  int run() override {
+    const ReadOptions read = trace_.read_options();
+    const trace::Archive archive(trace_.path(), trace_.open_options());
+    output::StagedFile file(path_);
+    const view::Report report = view::make_report(archive, read);
+    file.append(report.html);
+    file.commit();
+    warn_of(report.findings);
+    if (path_ != "/dev/stdout") write_output(fmt::format("Wrote {}\n", written_text(path_, report.html.size())));
+    return 0;
+  }
+
+ private:
+  TraceArguments trace_{*this};
+  std::string path_;
+};
+
+class ExportCommand final : public Command {
+ public:
+  ExportCommand()
+      : Command("export", "Write a trace for Perfetto or Chrome's trace viewer",
+                "  otfmill export run/traces.otf2 -o run.pftrace\n"
+                "  otfmill export run -o run.json --min-duration 10us --ranks 0-3") {
+    option("-o,--output", &path_, "FILE", "FILE.pftrace for Perfetto's protobuf, or FILE.json for Chrome's").required();
+    option("--format", &format_, "FORMAT", "The format, whatever the file's name").one_of({"pftrace", "json"});
+    option("--min-duration", &min_duration_, "TIME", "Leave out shorter calls and their messages, such as 10us");
+    flag("--no-counters", &no_counters_, "Leave out sensors and counters");
+    flag("--no-flows", &no_flows_, "Leave out the arrows of messages");
+  }
+
+  int run() override {
+    const view::ExportOptions options{format(), trace::parse_time(min_duration_), !no_counters_, !no_flows_};
+    if (options.min_duration_ns < 0) throw UsageError("--min-duration cannot be negative");
+    const ReadOptions read = trace_.read_options();
+    const trace::Archive archive(trace_.path(), trace_.open_options());
+    output::StagedFile file(path_);
+    view::ExportSummary summary =
+        view::export_trace(archive, options, read, [&](std::string_view bytes) { file.append(bytes); });
+    file.commit();
+
+    if (summary.too_large_for_a_browser()) {
+      summary.notes.push_back(path_ +
+                              " is probably too large for a browser; shrink it with --min-duration, --from and --to, "
+                              "--ranks, --exclude-region, --no-counters or --no-flows");
+    }
+    warn_of(summary.findings, summary.notes);
+    if (path_ == "/dev/stdout") return 0;
+    write_output(fmt::format("Wrote {}, {} and {} to {}\n", trace::counted(summary.slices, "slice"),
+                             trace::counted(summary.samples, "counter sample"), trace::counted(summary.flows, "flow"),
+                             written_text(path_, summary.bytes)));
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] view::ExportFormat format() const {
+    const std::string word = format_.empty() ? trace::lower_case(path_.substr(path_.rfind('.') + 1)) : format_;
+    if (word == "pftrace" || word == "perfetto-trace") return view::ExportFormat::perfetto;
+    if (word == "json") return view::ExportFormat::chrome_json;
+    throw UsageError(path_ + ": the name must end in .pftrace or .json, unless --format is given");
+  }
+
+  TraceArguments trace_{*this};
+  std::string path_;
+  std::string format_;
+  std::string min_duration_ = "0";
+  bool no_counters_ = false;
+  bool no_flows_ = false;
+};
+
+const Registration<ReportCommand> report_command(70);
+const Registration<ExportCommand> export_command(71);
+
+}  // namespace
+}  // namespace otfmill::cli

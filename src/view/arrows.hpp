@@ -1,0 +1,42 @@
+#pragma once
+
+// Messages of both kinds, as the views draw them.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tables/active_messages.hpp"
+#include "tables/mpi_traffic.hpp"
+
+namespace otfmill::view {
+
+struct ArrowEnd {
+  std::uint32_t location = 0;  ///< In `Locations`.
+  std::int64_t time_ns = 0;
+  /// The call that sends, receives or handles the message; `no_index` if there is none.
+  std::uint32_t region = tables::no_index;
+  std::int64_t call_start_ns = 0;
+};
+
+struct Arrow {
+  ArrowEnd from;
+  ArrowEnd to;
+};
+
+/// What a view shows of the calls on the selected locations.
+struct CallFilter {
+  const trace::Filter& filter;
+  std::int64_t min_duration_ns = 0;
+
+  [[nodiscard]] bool keeps(std::uint32_t region, std::int64_t start, std::int64_t end) const {
+    const bool long_enough = min_duration_ns == 0 || end - start >= min_duration_ns;
+    return long_enough && filter.window.overlaps(start, end) && filter.regions.keeps(region);
+  }
+};
+
+/// These add an arrow for each message of which both ends are shown.
+void add_arrows(const tables::MpiTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
+void add_arrows(const tables::ActiveTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
+
+}  // namespace otfmill::view

@@ -1,0 +1,35 @@
+#pragma once
+
+// The tracks and names of an export, and which of them each event belongs to.
+
+#include <cstdint>
+#include <vector>
+
+#include "view/export/encoder.hpp"
+#include "view/export/flow_anchors.hpp"
+#include "view/survey.hpp"
+
+namespace otfmill::view {
+
+struct LocationTracks {
+  struct Counter {
+    TrackId track = 0;
+    double scale = 1;
+  };
+
+  TrackId thread = 0;
+  /// In the order of the survey's series; empty if counters are left out.
+  std::vector<Counter> counters;
+};
+
+struct TrackLayout {
+  TrackLayout(const trace::Archive& archive, const Survey& found, const FlowAnchors& anchors, bool with_counters);
+
+  /// Its first names are those of the regions, by index.
+  Outline outline;
+  std::uint32_t sent_name = 0;
+  std::uint32_t received_name = 0;
+  std::vector<LocationTracks> locations;  ///< By index.
+};
+
+}  // namespace otfmill::view

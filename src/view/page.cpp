@@ -1,0 +1,28 @@
+#include "view/page.hpp"
+
+namespace otfmill::view {
+namespace {
+
+constexpr char page_bytes[] = {
+#include "page_bytes.inc"
+};
+
+}  // namespace
+
+std::string page_with(std::string_view json) {
+  constexpr std::string_view placeholder = R"("REPORT DATA")";
+  const std::string_view page(page_bytes, sizeof page_bytes);
+  const std::size_t place = page.find(placeholder);
+  std::string html(page.substr(0, place));
+  // In JSON a "<" can only be inside a string. Without any, no name can end the script element or start a comment.
+  for (const char letter : json) {
+    if (letter == '<') {
+      html += "\\u003c";
+    } else {
+      html += letter;
+    }
+  }
+  return html.append(page.substr(place + placeholder.size()));
+}
+
+}  // namespace otfmill::view

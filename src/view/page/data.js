@@ -1,0 +1,112 @@
+// The JSON that report/report.cpp writes into the page. Times on the timeline are nanoseconds since `originNs`.
+
+/**
+ * @typedef {object} Facts
+ * @property {number} processes
+ * @property {number} threads
+ * @property {number} streams
+ * @property {number} series
+ * @property {number} hosts
+ * @property {number} events
+ * @property {number} calls
+ * @property {string} creator
+ * @property {string} originNs As text, since it may be beyond 2^53.
+ * @property {number} durationNs
+ */
+
+/**
+ * @typedef {object} TimelineRow
+ * @property {string} process
+ * @property {string} thread
+ * @property {string} host
+ * @property {string[]} arguments They select this row on the command line.
+ * @property {number[]} [calls] Four numbers for each: start less the one before, duration, depth, function.
+ * @property {number[][]} [shares] In a summary: percentages by function and bin. Empty where all are 0.
+ * @property {number[]} [starts] In a summary: how many calls start in each bin.
+ */
+
+/** @typedef {[fromRow: number, start: number, toRow: number, end: number]} Line */
+
+/**
+ * @typedef {object} Timeline
+ * @property {{name: string | null, paradigm: string}[]} functions Most time first. Null stands for all the others.
+ * @property {TimelineRow[]} rows
+ * @property {number} binNs 0 unless the timeline is a summary.
+ * @property {number} mostCalls
+ * @property {number} mostThreads
+ * @property {Line[]} messages
+ * @property {Line[]} criticalPath
+ */
+
+/** @typedef {{label: string, times: number[], values: number[]}} Curve */
+/** @typedef {{name: string, unit: string, isRate: boolean, isSensor: boolean, series: number, curves: Curve[]}} Chart */
+/** @typedef {{firstRank: number, lastRank: number, ranksPerCell: number, messages: number[][], bytes: number[][]}} HeatMap */
+
+/**
+ * @typedef {"profile" | "paths" | "messages" | "collectives" | "active_messages" | "handlers" | "waits"
+ *   | "wait_patterns" | "wait_causes" | "critical_path" | "energy"} TableName
+ */
+/** @typedef {{values: (number | null)[], texts?: string[]}} StoredColumn With `texts`, the values are places in them. */
+/** @typedef {{rows: number, rowsOfWhole: number, columns: Record<string, StoredColumn>}} StoredTable */
+/** @typedef {Record<string, any>} Row It has the columns of the command that gives the same table. */
+
+/**
+ * @typedef {object} Report
+ * @property {string} trace
+ * @property {string[]} placeArguments
+ * @property {string[]} otherArguments
+ * @property {boolean} isWindow
+ * @property {Facts} facts
+ * @property {Timeline} timeline
+ * @property {Chart[]} charts
+ * @property {number} chartsLeftOut
+ * @property {Partial<Record<TableName, StoredTable>>} tables
+ * @property {Record<string, HeatMap>} heatMaps
+ * @property {Record<string, number>} totals By "table.column".
+ * @property {Record<string, string[] | undefined>} notes By section.
+ * @property {{name: string, meaning: string, count: number}[]} anomalies
+ * @property {string[]} damage
+ */
+
+/** @type {Report} */
+export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/**
+ * @param {TableName} name
+ * @returns {Row[]}
+ */
+export function rowsOf(name) {
+  const columns = Object.entries(report.tables[name]?.columns ?? {});
+  return Array.from({ length: report.tables[name]?.rows ?? 0 }, (_, row) =>
+    Object.fromEntries(
+      columns.map(([column, { values, texts }]) => {
+        const value = values[row];
+        return [column, texts && value !== null ? texts[value] : value];
+      }),
+    ),
+  );
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {(row: Row) => number} measure
+ * @returns {Row | undefined}
+ */
+export function largestRow(rows, measure) {
+  return rows.length === 0 ? undefined : rows.reduce((best, row) => (measure(row) > measure(best) ? row : best));
+}
+
+/**
+ * The first index below `length` at which `isBefore` no longer holds.
+ * @param {number} length
+ * @param {(index: number) => boolean} isBefore
+ */
+export function partitionPoint(length, isBefore) {
+  let low = 0;
+  for (let high = length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (isBefore(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

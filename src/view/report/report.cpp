@@ -1,0 +1,219 @@
+// Spells a report's contents as the JSON that page/data.js describes.
+
+#include "view/report/report.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "view/display_order.hpp"
+#include "view/page.hpp"
+#include "view/report/arguments.hpp"
+#include "view/report/contents.hpp"
+
+namespace otfmill::view {
+namespace {
+
+using Json = nlohmann::json;
+using trace::Location;
+
+Json column_json(const tables::Batch& table, std::size_t column) {
+  const ColumnType type = table.schema->columns[column].type;
+  const tables::Cells& cells = table.columns[column];
+  Json json = {{"values", Json::array()}};
+  Json& values = json["values"];
+  std::map<std::uint64_t, std::size_t> place_of_text;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (cells.is_null(row)) {
+      values.push_back(nullptr);
+    } else if (type == ColumnType::text) {
+      const auto [text, is_new] = place_of_text.try_emplace(cells.cells[row], place_of_text.size());
+      if (is_new) json["texts"].push_back(table.text(column, row));
+      values.push_back(text->second);
+    } else if (type == ColumnType::float64) {
+      values.push_back(cells.real(row));
+    } else if (type == ColumnType::uint64) {
+      values.push_back(cells.cells[row]);
+    } else {
+      values.push_back(cells.integer(row));
+    }
+  }
+  return json;
+}
+
+Json table_json(const Excerpt& excerpt) {
+  Json json = {{"rows", excerpt.table.rows()}, {"rowsOfWhole", excerpt.rows_of_whole}};
+  for (std::size_t column = 0; column < excerpt.table.columns.size(); ++column) {
+    json["columns"][excerpt.table.schema->columns[column].name] = column_json(excerpt.table, column);
+  }
+  return json;
+}
+
+Json calls_json(const std::vector<TimelineCall>& calls) {
+  std::vector<std::int64_t> numbers;
+  std::int64_t previous = 0;
+  for (const TimelineCall& call : calls) {
+    numbers.insert(numbers.end(), {call.start - previous, call.end - call.start, call.depth, call.function});
+    previous = call.start;
+  }
+  return numbers;
+}
+
+/// Rounds the running sum, so that a full bin adds up to 100. A bin with any time in it gets at least 1.
+Json shares_json(const Timeline& timeline, const TimelineRow& row, std::int64_t duration) {
+  const std::size_t functions = timeline.functions.size();
+  std::vector<std::vector<int>> percents(functions);
+  for (std::size_t bin = 0; bin < timeline.bins; ++bin) {
+    const std::int64_t length = std::min(timeline.bin_ns, duration - static_cast<std::int64_t>(bin) * timeline.bin_ns);
+    const double whole =
+        static_cast<double>(std::max<std::int64_t>(1, length)) * static_cast<double>(row.locations.size());
+    const std::span self(row.self_ns.data() + bin * functions, functions);
+    const auto give = [&](std::size_t function, int percent) {
+      percents[function].resize(timeline.bins);
+      percents[function][bin] = percent;
+    };
+    double sum = 0;
+    int given = 0;
+    for (std::size_t function = 0; function < functions; ++function) {
+      sum += static_cast<double>(self[function]);
+      const auto rounded = static_cast<int>(std::lround(std::min(1.0, sum / whole) * 100));
+      if (rounded > given) give(function, rounded - std::exchange(given, rounded));
+    }
+    if (given == 0 && sum > 0) give(std::max_element(self.begin(), self.end()) - self.begin(), 1);
+  }
+  return percents;
+}
+
+Json row_json(const trace::Locations& locations, const Contents& contents, const TimelineRow& row) {
+  const Location& first = *row.locations.front();
+  const Location& last = *row.locations.back();
+  Json json = {{"process", process_label(locations, first)},
+               {"thread", thread_label(locations, first)},
+               {"host", first.host},
+               {"arguments", place_arguments(row.locations)}};
+  if (row.locations.size() > 1) {
+    const bool streams = first.type == LocationType::accelerator_stream;
+    json["thread"] = fmt::format("{} {}", row.locations.size(), streams ? "GPU streams" : "threads");
+    if (first.host != last.host) json["host"] = "";
+  }
+  if (!same_process(first, last)) {
+    json["process"] = first.rank && last.rank
+                          ? fmt::format("Ranks {}–{}", *first.rank, *last.rank)
+                          : fmt::format("{} – {}", process_label(locations, first), process_label(locations, last));
+  }
+  if (contents.timeline.bins == 0) {
+    json["calls"] = calls_json(row.calls);
+  } else {
+    json["shares"] = shares_json(contents.timeline, row, contents.found.span.to - contents.found.span.from);
+    json["starts"] = row.starts;
+  }
+  return json;
+}
+
+Json timeline_json(const trace::Locations& locations, const Contents& contents) {
+  const Timeline& timeline = contents.timeline;
+  Json json = {{"binNs", timeline.bin_ns}, {"mostCalls", most_timeline_calls}, {"mostThreads", most_timeline_threads}};
+  for (const char* list : {"functions", "rows", "messages", "criticalPath"}) json[list] = Json::array();
+  for (const auto& [name, paradigm] : timeline.functions) {
+    json["functions"].push_back({{"name", name ? Json(*name) : Json()}, {"paradigm", format::name_of(paradigm)}});
+  }
+  for (const TimelineRow& row : timeline.rows) json["rows"].push_back(row_json(locations, contents, row));
+  const auto line = [&](std::uint32_t from, std::int64_t start, std::uint32_t to, std::int64_t end) {
+    const std::int64_t origin = contents.found.span.from;
+    return std::array<std::int64_t, 4>{timeline.row_of[from], start - origin, timeline.row_of[to], end - origin};
+  };
+  for (const auto& [from, to] : contents.arrows) {
+    json["messages"].push_back(line(from.location, from.time_ns, to.location, to.time_ns));
+  }
+  for (const auto& [start, end, location] : contents.critical_path) {
+    json["criticalPath"].push_back(line(location, start, location, end));
+  }
+  return json;
+}
+
+Json chart_json(const trace::Locations& locations, const Chart& chart) {
+  Json json = {{"name", chart.name},          {"unit", chart.unit},     {"isRate", chart.is_rate},
+               {"isSensor", chart.is_sensor}, {"series", chart.series}, {"curves", Json::array()}};
+  for (const Curve& curve : chart.curves) {
+    std::string label = process_label(locations, *curve.location);
+    if (curve.location->type != LocationType::metric) label += ", " + thread_label(locations, *curve.location);
+    std::vector<double> values = curve.values;
+    for (double& value : values) value = std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
+    json["curves"].push_back({{"label", label}, {"times", curve.times}, {"values", values}});
+  }
+  return json;
+}
+
+Json facts_json(const trace::Archive& archive, const Survey& found) {
+  std::map<std::string, std::uint64_t> counts = {{"processes", 0}, {"threads", 0}, {"streams", 0}, {"series", 0}};
+  std::set<std::string> hosts;
+  const Location* previous = nullptr;
+  for (const Location* location : in_display_order(archive.locations())) {
+    counts["series"] += found.locations[location->index].series.size();
+    if (found.locations[location->index].calls == 0) continue;
+    if (previous == nullptr || !same_process(*previous, *location)) ++counts["processes"];
+    ++counts[location->type == LocationType::accelerator_stream ? "streams" : "threads"];
+    hosts.insert(location->host);
+    previous = location;
+  }
+  Json json = counts;
+  json.update({{"hosts", hosts.size()},
+               {"events", found.report.events},
+               {"calls", found.calls},
+               {"creator", archive.anchor().creator},
+               {"originNs", std::to_string(found.span.from)},
+               {"durationNs", found.span.to - found.span.from}});
+  return json;
+}
+
+Json anomalies_json(const trace::Findings& findings) {
+  Json json = Json::array();
+  std::uint8_t anomaly = 0;
+  for (const auto& [name, meaning] : trace::anomaly_kinds()) {
+    const std::uint64_t count = findings.count(trace::Anomaly{anomaly++});
+    if (count != 0) json.push_back({{"name", name}, {"meaning", meaning}, {"count", count}});
+  }
+  return json;
+}
+
+Json report_json(const trace::Archive& archive, const Selection& selection, const Contents& contents) {
+  Arguments other_arguments = name_arguments(selection);
+  if (archive.salvage()) other_arguments.emplace_back("--salvage");
+  Json json = {{"trace", archive.path()},
+               {"placeArguments", place_arguments(selection)},
+               {"otherArguments", other_arguments},
+               {"isWindow", selection.from_ns || selection.to_ns},
+               {"facts", facts_json(archive, contents.found)},
+               {"charts", Json::array()},
+               {"chartsLeftOut", contents.charts.left_out},
+               {"tables", Json::object()},
+               {"heatMaps", Json::object()},
+               {"totals", contents.totals},
+               {"notes", contents.notes},
+               {"anomalies", anomalies_json(contents.findings)},
+               {"damage", Json::array()}};
+  json["timeline"] = timeline_json(archive.locations(), contents);
+  for (const Chart& chart : contents.charts.shown) json["charts"].push_back(chart_json(archive.locations(), chart));
+  for (const auto& [name, excerpt] : contents.tables) json["tables"][name] = table_json(excerpt);
+  for (const auto& [name, map] : contents.heat_maps) {
+    json["heatMaps"][name] = {{"firstRank", map.first_rank},
+                              {"lastRank", map.last_rank},
+                              {"ranksPerCell", map.ranks_per_cell},
+                              {"messages", map.messages},
+                              {"bytes", map.bytes}};
+  }
+  for (const trace::Damage& damage : contents.findings.damage) json["damage"].push_back(damage.message());
+  return json;
+}
+
+}  // namespace
+
+Report make_report(const trace::Archive& archive, const ReadOptions& read) {
+  Contents contents = read_contents(archive, read);
+  const Json json = report_json(archive, read.selection, contents);
+  return {page_with(json.dump(-1, ' ', false, Json::error_handler_t::replace)), std::move(contents.findings)};
+}
+
+}  // namespace otfmill::view

@@ -1,0 +1,58 @@
+#pragma once
+
+// A first scan, which finds what a view must know before it starts. An archive's declared counts and length are
+// often wrong.
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "trace/scan.hpp"
+
+namespace otfmill::view {
+
+/// The samples of one member of one metric on one location.
+struct Series {
+  std::uint64_t key = 0;
+  std::uint32_t member = 0;  ///< In `MetricMembers`.
+  bool rises = false;
+  bool falls = false;
+  double last_value = 0;
+
+  static std::uint64_t key_of(const trace::Sample& sample) {
+    return std::uint64_t{sample.member} << 32 | sample.metric;
+  }
+};
+
+struct LocationSurvey {
+  std::uint64_t calls = 0;
+  std::vector<Series> series;  ///< By key.
+
+  /// Where the sample's series is, or would have to go.
+  [[nodiscard]] std::size_t place_of(const trace::Sample& sample) const {
+    const auto before = [](const Series& one, std::uint64_t key) { return one.key < key; };
+    return std::lower_bound(series.begin(), series.end(), Series::key_of(sample), before) - series.begin();
+  }
+};
+
+/// All but `report` is of what the plan's filter keeps.
+struct Survey {
+  std::vector<LocationSurvey> locations;  ///< By index.
+  /// By region; nothing if it has no call. The self time of a call that the window cuts is an estimate.
+  std::vector<std::optional<std::int64_t>> self_ns;
+  std::uint64_t calls = 0;
+  /// The part of the window that lies between the first and the last event.
+  trace::Window span{0, 0};
+  trace::ScanReport report;
+};
+
+Survey survey(const trace::ScanPlan& plan, const ReadOptions& read);
+
+/// Options under which the regions that the filter leaves out give their time to their callers.
+trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read);
+
+inline bool keeps_sample(const trace::Filter& filter, const trace::Piece& piece, const trace::Sample& sample) {
+  return filter.members.keeps(sample.member) && filter.window.contains(piece.times[sample.event]);
+}
+
+}  // namespace otfmill::view

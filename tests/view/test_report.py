@@ -1,0 +1,341 @@
+"""`otfmill report`, as headless Chromium shows it."""
+
+# ruff: noqa: RUF001 (the page has real dashes and multiplication signs)
+
+import re
+import shlex
+
+import pyarrow.parquet
+import pytest
+
+from support.archives import Archive
+from support.browser import chromium
+from support.programs import SAMPLE, otfmill
+from support.traces import PARTIAL_TRACE, make_trace, real_trace
+
+GUTTER = 230
+MS = 1_000_000
+UNITS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9, "B": 1, "kB": 1e3, "MB": 1e6, "J": 1, "kJ": 1e3, "mJ": 1e-3, "": 1}
+AWKWARD = [
+    "</script><script>document.title='broken'</script>",
+    "<!--<script><img src=x onerror=\"document.title='broken'\">",
+    'it\'s "quoted" \\ & `more` ${0} \u2028 é 🙂',
+    "solver::apply<" + "std::pair<int, long>, " * 43 + "int>(double const*, unsigned long, bool)",
+    "__proto__",
+    '"REPORT DATA"',
+]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile")) as started:
+        yield started
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a trace's report. Whatever the test then does must write nothing to the console, and fetch nothing."""
+    path = tmp_path / "report.html"
+
+    def opened(trace, *options):
+        anchor = trace.write(tmp_path / "trace") if isinstance(trace, Archive) else trace
+        otfmill("report", anchor, "-o", path, *options)
+        assert path.stat().st_size < 10e6
+        browser.open(path)
+        assert browser.console() == []
+        return browser
+
+    yield opened
+    assert browser.console() == []
+    assert [url for url in browser.requests() if not url.startswith("data:")] == [path.as_uri()]
+
+
+def figure(text):
+    number, _, unit = text.partition(" ")
+    return float(number.replace(",", "").strip("<×%")) * UNITS[unit]
+
+
+def shown_rows(page, table):
+    """Each cell is its text, and what hovering over it shows."""
+    keys = page.each(f"[data-table={table}] th", "e.dataset.column")
+    cells = "[...e.cells].map((c) => [c.innerText, (c.querySelector('[title]') ?? c).title])"
+    return [dict(zip(keys, row, strict=True)) for row in page.each(f"[data-table={table}] tbody tr", cells)]
+
+
+def assert_equals_command(page, table, folder, *command, keys):
+    otfmill(*command, "--format", "parquet", "-o", folder / "table.parquet")
+    expected = pyarrow.parquet.read_table(folder / "table.parquet").to_pylist()
+    more = f"[data-table={table}] .controls button"
+    while not page.each(more, "e.hidden")[0]:
+        page.click(more)
+    shown = {
+        tuple(row[key][1] or row[key][0].replace(" ", "_") for key in keys): row for row in shown_rows(page, table)
+    }
+    assert len(shown) == len(expected) > 0
+    for row in expected:
+        for column, (text, exact) in shown[tuple(str(row[key]).replace("nxn", "N×N") for key in keys)].items():
+            if column == "seconds":
+                assert figure(text) == pytest.approx(row[column] * 1e9, rel=0.005)
+            elif isinstance(row[column], int | float) and column != "watts":
+                rounding = {"imbalance": 0.005, "path_percent": 0.1}.get(column, 0.5)
+                assert figure(text) == pytest.approx(row[column], rel=0.005, abs=rounding), column
+                assert figure((exact or text).split(" ")[0]) == pytest.approx(row[column], rel=0, abs=1e-6), column
+
+
+def findings(page):
+    return dict(zip(page.each(".findings dt"), page.each(".findings dd"), strict=True))
+
+
+def facts(page):
+    return dict(zip(page.each(".facts dt"), page.each(".facts dd"), strict=True))
+
+
+def window(page):
+    """In milliseconds."""
+    return [figure(text) / MS for text in re.match(r"(.*) to (.*) \(", page.text("#window")).groups()]
+
+
+def point(page, across, down, selector="#lanes"):
+    """Both are shares of the part that shows time."""
+    left, top, width, height = page.corner(selector)
+    return left + GUTTER + across * (width - GUTTER), top + down * height
+
+
+def hover(page, across, down, selector="#lanes"):
+    page.mouse(point(page, across, down, selector))
+    return page.text("#tooltip")
+
+
+def colour_at(page, across, down):
+    """Reads from a copy, since Chromium warns of a canvas that is read often."""
+    read = f"""{{
+        const copy = new OffscreenCanvas(1, 1).getContext('2d');
+        copy.drawImage(e, -Math.round({GUTTER} + {across} * (e.width - {GUTTER})), -Math.round({down} * e.height));
+        return `rgb(${{copy.getImageData(0, 0, 1, 1).data.slice(0, 3).join(', ')}})`;
+    }}"""
+    return page.each("#lanes", read)[0]
+
+
+def legend(page):
+    return dict(page.each("#timeline-legend li", "[e.innerText, e.firstChild.style.background]"))
+
+
+@pytest.fixture(scope="module")
+def late_rank(tmp_path_factory):
+    """Of 100 ms, rank 0 solves for 80 and then sends. Rank 1 solves for 20, and so waits 60."""
+    archive = Archive()
+    first, second = archive.ranks(2)
+    with first.call("main", 0, 100 * MS):
+        first.leaf("solve", 0, 80 * MS)
+        with first.call("MPI_Send", 80 * MS, 81 * MS):
+            first.mpi_send(80 * MS, receiver=1, communicator=archive.world, msg_length=4000)
+    with second.call("main", 0, 100 * MS + 1):
+        second.leaf("solve", 0, 20 * MS)
+        with second.call("MPI_Recv", 20 * MS, 82 * MS):
+            second.mpi_recv(82 * MS, sender=0, communicator=archive.world, msg_length=4000)
+    sensor = archive.location("", first.group, type="metric")
+    energy = archive.metric("package", unit="J", mode="accumulated_start")
+    for time, joules in ((0, 0.0), (10, 1.0), (50, 5.0), (100, 15.0)):
+        sensor.sample(time * MS, energy, joules)
+    return archive.write(tmp_path_factory.mktemp("late") / "trace")
+
+
+@pytest.mark.parametrize("selection", [[], ["--ranks", "1-2", "--from", "1ms"]])
+def test_the_samples_figures_equal_the_commands(show, tmp_path, selection):
+    page = show(SAMPLE, *selection)
+    for table, command, keys in [
+        ("profile", "profile", ["name"]),
+        ("messages", "comm", ["sender", "receiver"]),
+        ("waits", "waits", ["pattern", "name", "rank", "peer"]),
+        ("critical_path", "critical-path", ["name"]),
+    ]:
+        assert_equals_command(page, table, tmp_path, command, SAMPLE, *selection, keys=keys)
+    assert figure(facts(page)["Calls"]) == sum(figure(row["calls"][0]) for row in shown_rows(page, "profile"))
+
+
+def test_energy_equals_the_commands(show, tmp_path):
+    anchor = real_trace("scorep9.0-hip-mi300")
+    page = show(anchor)
+    assert_equals_command(page, "energy", tmp_path, "energy", anchor, keys=["name", "sensor"])
+    assert re.match(r"heavy_kernel.* 1.84 kJ", findings(page)["Energy"])
+    assert "Communication" not in page.each("h2")
+
+
+def test_findings_are_those_worked_out_on_paper(show):
+    page = show(real_trace("scorep7.1-pingpong"))
+    assert findings(page)["Largest cost"].startswith("MPI_Init takes 387 ms of self time in 2 calls")
+    assert page.text("#messages .lead") == "16 point-to-point messages with 8.36 MB in all."
+
+
+def test_findings_name_the_late_rank(show, late_rank):
+    page = show(late_rank)
+    found = findings(page)
+    assert found["Largest cost"] == "solve takes 100 ms of self time in 2 calls, 50.0% of the time in all calls."
+    assert found["Worst imbalance"] == "solve takes 80.0 ms in the slowest process, 1.60 times the mean of 50.0 ms."
+    assert found["Waiting"].endswith("rank 1 waits 60.0 ms for rank 0 in MPI_Recv (late sender).")
+    assert found["Critical path"].startswith("solve makes up 80.0% of the critical path: 80.0 ms, 30.0 ms more")
+    assert "Anomalies" not in found
+    assert (facts(page)["Duration"], facts(page)["Processes"], facts(page)["Calls"]) == ("100 ms", "2", "6")
+
+
+def test_the_timeline_draws_and_describes_each_call(show, late_rank):
+    page = show(late_rank)
+    assert [colour_at(page, x, 0.6) for x in (0.1, 0.5, 0.95)] == [
+        legend(page)[n] for n in ("solve", "MPI_Recv", "main")
+    ]
+    assert hover(page, 0.5, 0.75).startswith("MPI_Recv\n62.0 ms from 20.0 ms · depth 2 · MPI\nMPI Rank 1")
+    assert [hover(page, x, 0.5, ".chart canvas").splitlines()[1][:5] for x in (0.3, 0.7)] == ["100 W", "200 W"]
+
+    page.type("#colour-by select", "paradigm")
+    assert list(legend(page)) == ["User code", "MPI", "outside any call"]
+    assert colour_at(page, 0.1, 0.6) == colour_at(page, 0.95, 0.6) == legend(page)["User code"]
+
+    page.mouse(point(page, 0.5, 0.75), "down", "up")
+    assert [hover(page, 0.5, y).splitlines()[0] for y in (0.75, 0.92)] == ["main", "MPI_Recv"]
+
+
+def test_zoom_and_pan_by_mouse_and_keys(show, late_rank):
+    page = show(late_rank)
+    near = lambda *edges: pytest.approx(edges, abs=0.2)  # noqa: E731
+    page.mouse(point(page, 0.1, 0.5), "down", point(page, 0.3, 0.5), "up")
+    assert window(page) == near(10, 30)
+    assert [colour_at(page, x, 0.6) for x in (0.45, 0.55)] == [legend(page)[name] for name in ("solve", "MPI_Recv")]
+    page.mouse(point(page, 0.75, 0.5), "down", point(page, 0.25, 0.5), "up")
+    assert window(page) == near(20, 40)
+    page.click("#zoom-reset")
+    page.click("#zoom-in")
+    assert window(page) == near(25, 75)
+    page.type("#plot", "+", "right")
+    assert window(page) == near(42.5, 67.5)
+    page.type("#plot", "down", "down")
+    assert page.text("#tooltip").startswith("MPI_Recv")
+    page.type("#plot", "0")
+    x, y = point(page, 0, 0.5)
+    page.devtools("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=-25, modifiers=2)
+    assert window(page) == near(0, 100 / 2**0.5)
+
+
+def test_the_profile_sorts_and_searches(show, late_rank):
+    page = show(late_rank)
+    names = "[data-table=profile] td:first-child"
+    assert page.each(names) == ["solve", "MPI_Recv", "main", "MPI_Send"]
+    page.click("[data-table=profile] [data-column=inclusive_ns] button")
+    assert page.each(names) == ["main", "solve", "MPI_Recv", "MPI_Send"]
+    page.type("[data-table=profile] [data-column=inclusive_ns] button", "enter")
+    assert page.each(names) == ["MPI_Send", "MPI_Recv", "solve", "main"]
+    page.type("[data-table=profile] input", "_rec")
+    assert page.each(names) == ["MPI_Recv"]
+
+
+def test_the_flame_graph_and_the_matrix_work_by_keyboard(show, late_rank):
+    page = show(late_rank)
+
+    def widths():
+        return dict(page.each(".frames button", "[e.ariaLabel, Math.round(parseFloat(e.style.width))]"))
+
+    assert (widths()["solve (100 ms)"], widths()["MPI_Recv (62.0 ms)"]) == (50, 31)
+    page.type(".frames button[tabindex='0']", "down", "down", "right", "enter")
+    assert widths() == {"all calls (200 ms)": 100, "main (200 ms)": 100, "MPI_Recv (62.0 ms)": 100}
+    page.type(".heat-map canvas", "right")
+    assert page.text("#tooltip") == "From rank 0 to rank 1\n1 message, 4.00 kB"
+
+
+def test_the_theme_follows_the_system_and_its_button(show, late_rank):
+    page = show(late_rank)
+
+    def is_dark():
+        return int(re.search(r"\d+", page.each("body", "getComputedStyle(e).backgroundColor")[0])[0]) < 128
+
+    assert not is_dark()
+    page.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+    assert is_dark()
+    page.click("#theme")
+    assert not is_dark()
+    page.devtools("Emulation.setEmulatedMedia", features=[])
+
+
+def test_awkward_names_stay_text(show, tmp_path):
+    archive = Archive(creator=AWKWARD[1])
+    thread = archive.location(AWKWARD[1], archive.process(AWKWARD[0], host=AWKWARD[2]))
+    thread.sample(0, archive.metric(AWKWARD[0], unit=AWKWARD[1]), 1.0)
+    for place, name in enumerate(AWKWARD):
+        thread.leaf(name, place * MS, (place + 1) * MS - place)
+    anchor = archive.write(tmp_path / "<b>'trace")
+    page = show(anchor)
+    assert page.evaluate("document.title") == "<b>'trace – otfmill report"
+    assert len(page.each("script, img")) == 2
+    assert_equals_command(page, "profile", tmp_path, "profile", anchor, keys=["name"])
+    assert findings(page)["Largest cost"].startswith(AWKWARD[0])
+    assert len(AWKWARD[3]) == 1000
+    assert ["solver::apply<…>(…)", AWKWARD[3]] in [row["name"] for row in shown_rows(page, "profile")]
+    for place, name in enumerate(AWKWARD):
+        hover(page, (place + 0.5) / len(AWKWARD), 0.3)
+        assert page.each("#tooltip > div", "e.textContent")[0] == name
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.click("#zoom-in")
+    assert window(page) == pytest.approx([1.5, 4.5], abs=0.01)
+
+
+def test_sections_without_data_are_left_out(show, tmp_path):
+    archive = Archive()
+    archive.location().leaf("work", 0, 10)
+    anchor = archive.write(tmp_path / "small")
+    assert show(anchor).each("nav a") == ["Summary", "Timeline", "Flame graph", "Profile"]
+    page = show(anchor, "--from", "1s")
+    assert page.each("section", "e.id") == ["summary"]
+    assert list(findings(page)) == ["No calls"]
+
+
+def test_anomalies_and_damage_are_told(show):
+    assert "mismatched leave" in findings(show(real_trace("scorep3.0-tracer-stencil64")))["Anomalies"]
+    assert "damaged in 8 places" in findings(show(real_trace(PARTIAL_TRACE), "--salvage"))["Anomalies"]
+
+
+def test_every_real_trace_opens(show, complete_trace):
+    assert "Every call is here" in show(complete_trace).text("#timeline-detail")
+
+
+def follow_command(page, show):
+    program, command, anchor, flag, _, *options = shlex.split(page.text("#in-full code"))
+    assert (program, command, flag) == ("otfmill", "report", "-o")
+    promised = figure(re.search(r"about (\S+) calls. This command shows every one", page.text("#in-full p"))[1])
+    page = show(anchor, *options)
+    assert "Every call is here" in page.text("#timeline-detail")
+    assert figure(facts(page)["Calls"]) == pytest.approx(promised, rel=0.1)
+    return page
+
+
+@pytest.mark.threads
+def test_a_large_trace_is_summarised_and_its_command_shows_a_window_in_full(show, tmp_path):
+    page = show(make_trace("cluster", 700_000, tmp_path / "it's large"), "--exclude-region", "hipCall*", "-j", 3)
+    assert re.match(r"A summary: [\d,]+ calls in bins of", page.text("#timeline-detail"))
+    assert "Zoom in" in page.text("#in-full p")
+    page.type("#plot", "++")
+    zoomed = window(page)
+    page = follow_command(page, show)
+    assert window(page) == pytest.approx(zoomed, abs=0.2)
+    assert "--exclude-region=hipCall*" in page.text(".origin")
+
+
+@pytest.mark.threads
+def test_many_threads_share_rows_by_their_shares_of_time(show):
+    archive = Archive()
+    for rank, thread in enumerate(archive.ranks(600)):
+        with thread.call("main", 0, 120 * MS):
+            thread.leaf("even" if rank % 2 == 0 else "odd", 0, 60 * MS)
+            if rank % 3 == 0:
+                thread.leaf("third", 90 * MS, 120 * MS)
+    page = show(archive)
+    assert "600 threads in 100 rows" in page.text("#timeline-detail")
+    lines = [hover(page, x, 0.015).splitlines()[1:] for x in (0.25, 0.6, 0.9)]
+    row = "Ranks 6–11 · 6 threads · node"
+    assert lines == [["50% even", "50% odd", row], ["100% main", row], ["67% main", "33% third", row]]
+    page.mouse("down", "up")
+    assert "--ranks=6-11" in page.text("#in-full code")
+    assert facts(follow_command(page, show))["Calls"] == "14"
+
+
+def test_a_failure_leaves_the_old_file(tmp_path):
+    (tmp_path / "report.html").write_text("old")
+    otfmill("report", real_trace(PARTIAL_TRACE), "-o", tmp_path / "report.html", status=1)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("report.html", "old")]

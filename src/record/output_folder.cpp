@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <filesystem>
 
 #include "format/file.hpp"
@@ -87,9 +88,14 @@ void lock_journal(int descriptor) {
 }
 
 void refuse_if_running(const RecordingPaths& paths) {
+  // A launcher may return a moment before the ranks that it has killed are gone.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   for (const std::string& folder : process_folders(paths)) {
-    if (is_locked(ProcessPaths{folder}.journal()))
-      throw FileError(folder + ": this rank is still running; end the job first");
+    while (is_locked(ProcessPaths{folder}.journal())) {
+      if (std::chrono::steady_clock::now() > deadline)
+        throw FileError(folder + ": this rank is still running; end the job first");
+      ::usleep(10'000);
+    }
   }
 }
 

@@ -69,7 +69,7 @@ void start_exchange(Call& call, const Envelope& out, const Envelope& in, const M
   if (!call.recorded()) return;
   if (const Pending sent = pending_message(Pending::Kind::send, out); sent.comm.defined())
     call.announce(event::MpiSend{sent.peer, sent.comm, sent.tag, sent.sent});
-  start_message(call, Pending::Kind::exchange, in, request);
+  if (in.peer != MPI_ANY_SOURCE && in.tag != MPI_ANY_TAG) start_message(call, Pending::Kind::exchange, in, request);
 }
 
 void prepare_message(Pending::Kind kind, const Envelope& envelope, const MPI_Request* request) {

@@ -37,16 +37,6 @@ void write_start(Call& call, Pending& pending) {
   }
 }
 
-/// The status of an MPI_Isendrecv is empty in MPICH 4.0, so there the arguments stand in for it.
-void write_exchange(EventStream& events, std::uint64_t now, const Pending& pending, const MPI_Status& status) {
-  const auto given_or = [](std::uint32_t given, int found) { return static_cast<int>(given) >= 0 ? given : found; };
-  const std::uint32_t source = given_or(pending.peer, status.MPI_SOURCE);
-  const std::uint32_t tag = given_or(pending.tag, status.MPI_TAG);
-  const std::uint64_t bytes = bytes_of(status);
-  const bool plausible = bytes != 0 && bytes <= pending.received;
-  events.write(now, event::MpiIrecv{source, pending.comm, tag, plausible ? bytes : pending.received, pending.id});
-}
-
 /// A request whose start is in the trace gets its end there too, even from a call that is left out.
 void write_completion(Call& call, const Pending& pending, const MPI_Status& status) {
   if (pending.id == 0 || !(call.recorded() || tracing(OTFMILL_TRACE_MPI))) return;
@@ -57,7 +47,8 @@ void write_completion(Call& call, const Pending& pending, const MPI_Status& stat
     events.write(call.end(), event::NonBlockingCollectiveComplete{pending.operation, pending.comm, pending.peer,
                                                                   pending.sent, pending.received, pending.id});
   } else if (pending.kind == PendingKind::exchange) {
-    write_exchange(events, call.end(), pending, status);
+    // MPICH 4.0 leaves an earlier request's values in the status of an MPI_Isendrecv, so the arguments stand in.
+    events.write(call.end(), event::MpiIrecv{pending.peer, pending.comm, pending.tag, pending.received, pending.id});
   } else if (was_cancelled(status)) {
     events.write(call.end(), event::MpiRequestCancelled{pending.id});
   } else if (pending.kind == PendingKind::send) {

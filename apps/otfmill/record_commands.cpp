@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "otfmill/error.hpp"
+#include "record/finish.hpp"
+#include "record/launch.hpp"
+#include "record/options.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::cli {
+namespace {
+
+class RecordCommand : public Command {
+ public:
+  RecordCommand()
+      : Command("record", "Record an MPI program, under mpirun or srun",
+                "  mpirun -n 4 otfmill record -o run -- ./app --size 100\n"
+                "  srun otfmill record -o run --force --fold-polls --exclude datatype -- ./app") {
+    for (std::size_t i = 0; i < record::setting::all.size(); ++i) {
+      const record::Setting& setting = record::setting::all[i];
+      const std::string names = setting.flag == std::string_view("--output") ? "-o,--output" : setting.flag;
+      const std::string help = fmt::format("{} [{}]", setting.help, setting.variable);
+      if (setting.value_name != nullptr) {
+        option(names, &given_[i].value, setting.value_name, help);
+      } else {
+        flag(names, &given_[i].on, help);
+      }
+    }
+    trailing = &command_;
+  }
+
+  int run() override {
+    if (command_.empty()) throw UsageError("give the program after --, as in: otfmill record -o DIR -- ./app");
+    for (std::size_t i = 0; i < given_.size(); ++i) {
+      const std::optional<std::string> value = given_[i].on ? "1" : given_[i].value;
+      // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
+      if (value) ::setenv(record::setting::all[i].variable, value->c_str(), 1);
+    }
+    const record::Launch prepared = record::prepare_launch(command_.front());
+    if (prepared.guessed) {
+      print_warnings(
+          std::array{fmt::format("{} links no MPI, so there is a trace only if it loads or starts {}; "
+                                 "--mpi-library confirms or changes that",
+                                 command_.front(), prepared.mpi)});
+    }
+    record::launch(prepared, command_);
+  }
+
+ private:
+  struct Given {
+    std::optional<std::string> value;
+    bool on = false;
+  };
+  std::array<Given, record::setting::all.size()> given_;
+  std::vector<std::string> command_;
+};
+
+class RecoverCommand : public Command {
+ public:
+  RecoverCommand() : Command("recover", "Finish the trace of a recorded run that died", "  otfmill recover run") {
+    option("DIR", &paths_.directory, "", "The folder that was given to `record -o`").required();
+  }
+
+  int run() override {
+    const record::FinishedRecording finished = record::finish_recording(paths_, record::MissingRanks::allow);
+    if (!finished.missing_ranks.empty()) {
+      print_warnings(std::array{fmt::format("{} of the ranks left no events, the first being rank {}",
+                                            finished.missing_ranks.size(), finished.missing_ranks.front())});
+    }
+    write_output(fmt::format("{}: {} events of {} ranks\n", trace::printable(paths_.archive().anchor()),
+                             finished.events, finished.ranks));
+    for (const record::FinishedRecording::OpenCall& call : finished.open_calls) {
+      const std::string thread = call.thread == 0 ? "" : fmt::format(", thread {},", call.thread);
+      write_output(fmt::format("rank {}{} was in {}\n", call.rank, thread, trace::printable(call.region)));
+    }
+    return 0;
+  }
+
+ private:
+  record::RecordingPaths paths_;
+};
+
+const Registration<RecordCommand> record_command(80);
+const Registration<RecoverCommand> recover_command(81);
+
+}  // namespace
+}  // namespace otfmill::cli

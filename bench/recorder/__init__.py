@@ -1,0 +1,24 @@
+"""What the recorder's benchmarks and its check on real applications share."""
+
+import os
+from pathlib import Path
+
+from bench.harness.measure import program
+
+Command = list[str | Path]
+
+
+def mpirun(ranks: int) -> Command:
+    """Open MPI on shared memory and loopback alone."""
+    command: Command = ["mpirun.openmpi", "-np", str(ranks), "--oversubscribe", "--bind-to", "none"]
+    command += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
+    return [*command, "--allow-run-as-root"] if os.geteuid() == 0 else command
+
+
+def recorder(trace: Path, *flags: str) -> Command:
+    return [program("otfmill"), "record", "-o", trace, "--force", *flags, "--"]
+
+
+def lammps(cells: int, steps: int) -> Command:
+    script = Path(__file__).with_name("melt.lammps")
+    return ["lmp", "-in", script, "-log", "none", "-var", "cells", str(cells), "-var", "steps", str(steps)]

@@ -1,0 +1,133 @@
+"""Collective operations and communicators: the cases of programs/collectives.c, on three ranks.
+
+`8/24` means that the rank put in 8 bytes and got out 24.
+"""
+
+import pytest
+from support.recordings import MPIS, Recording, quoted, record
+
+# For each call: the record, and the bytes of ranks 0, 1 and 2.
+VOLUMES = {
+    "rooted": [
+        ("Barrier: barrier", "0/0", "0/0", "0/0"),
+        ("Bcast: bcast root 1", "0/20", "20/0", "0/20"),
+        ("Reduce: reduce root 2", "8/0", "8/0", "8/8"),
+        ("Gather: gather root 0", "8/24", "8/0", "8/0"),
+        ("Gatherv: gatherv root 0", "4/24", "8/0", "12/0"),
+        ("Scatter: scatter root 0", "24/8", "0/8", "0/8"),
+        ("Scatterv: scatterv root 0", "24/4", "0/8", "0/12"),
+    ],
+    "all_to_all": [
+        ("Allreduce: allreduce", "12/12", "12/12", "12/12"),
+        ("Allgather: allgather", "8/24", "8/24", "8/24"),
+        ("Allgatherv: allgatherv", "4/24", "8/24", "12/24"),
+        ("Alltoall: alltoall", "24/24", "24/24", "24/24"),
+        ("Alltoallv: alltoallv", "24/12", "24/24", "24/36"),
+        ("Alltoallw: alltoallw", "13/3", "13/12", "13/24"),
+        ("Reduce_scatter: reduce_scatter", "24/4", "24/8", "24/12"),
+        ("Reduce_scatter_block: reduce_scatter_block", "24/8", "24/8", "24/8"),
+        ("Scan: scan", "4/4", "4/4", "4/4"),
+        ("Exscan: exscan", "4/0", "4/4", "4/4"),
+    ],
+    "in_place": [
+        ("Allreduce: allreduce", "4/4", "4/4", "4/4"),
+        ("Allgatherv: allgatherv", "4/24", "8/24", "12/24"),
+        ("Alltoall: alltoall", "24/24", "24/24", "24/24"),
+        ("Gather: gather root 1", "8/0", "8/24", "8/0"),
+        ("Scatter: scatter root 1", "0/8", "24/8", "0/8"),
+    ],
+}
+
+
+@pytest.fixture(scope="module", params=MPIS)
+def trace(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("collectives")
+    record(request.param, 3, folder, f"{request.param}/collectives")
+    return Recording(folder)
+
+
+def without_creation(lines):
+    return [line for line in lines if "create_handle" not in line and not line.startswith("Comm_idup")]
+
+
+@pytest.mark.parametrize("case", VOLUMES)
+def test_volumes(trace, case):
+    for rank in range(3):
+        assert trace.traffic(rank, case) == [f"{call} {volumes[rank]}" for call, *volumes in VOLUMES[case]]
+
+
+def test_every_end_has_its_begin(trace):
+    for rank in range(3):
+        kinds = [event.kind for event in trace.select("MPI_COLLECTIVE_BEGIN", "MPI_COLLECTIVE_END", rank=rank)]
+        assert kinds == ["MPI_COLLECTIVE_BEGIN", "MPI_COLLECTIVE_END"] * (len(kinds) // 2)
+
+
+def test_nonblocking(trace):
+    assert trace.traffic(2, "nonblocking") == [
+        "Ibarrier: request (a)",
+        "Ibcast: request (b)",
+        "Iallreduce: request (c)",
+        "Waitall: barrier 0/0 (a)",
+        "Waitall: bcast root 2 20/0 (b)",
+        "Waitall: allreduce 12/12 (c)",
+    ]
+
+
+def test_communicators(trace):
+    """Only the sender names a communicator, so a receiver that shows the name has the same one."""
+    routes = [
+        ("even, reversed", 2, 0),
+        ("odd", 1, 1),
+        ("without 0", 1, 2),
+        ("idup", 0, 2),
+        ("dup", 0, 2),
+        ("group", 1, 0),
+        ("ring", 0, 2),
+    ]
+    for rank in range(3):
+        expected = []
+        for name, sender, receiver in [*routes, ("MPI_COMM_SELF", rank, rank)]:
+            expected += [f"Sendrecv: send to {receiver} on [{name}] tag 0 bytes 4"] * (rank == sender)
+            expected += [f"Sendrecv: recv from {sender} on [{name}] tag 0 bytes 4"] * (rank == receiver)
+        assert without_creation(trace.traffic(rank, "communicators")) == expected
+
+
+def test_an_intercommunicator(trace):
+    assert [without_creation(trace.traffic(rank, "intercommunicator")) for rank in range(3)] == [
+        ["Bcast: bcast root this_group on [inter] 0/0", "Allgather: allgather on [inter] 4/4"],
+        [
+            "Send: send to 2 on [inter] tag 3 bytes 8",
+            "Bcast: bcast root self on [inter] 16/0",
+            "Allgather: allgather on [inter] 4/4",
+            "Sendrecv: recv from 2 on [merged] tag 0 bytes 4",
+        ],
+        [
+            "Recv: recv from 1 on [inter] tag 3 bytes 8",
+            "Bcast: bcast root 1 on [inter] 0/16",
+            "Allgather: allgather on [inter] 4/8",
+            "Sendrecv: send to 1 on [merged] tag 0 bytes 4",
+        ],
+    ]
+
+
+def test_each_communicator_is_defined_once(trace):
+    parents = [(quoted(fields["Name"]), fields["Parent"].split(" <")[0]) for _, fields in trace.defined("COMM")]
+    of_world = ["even, reversed", "odd", "without 0", "idup", "dup", "group", "ring", "", ""]
+    expected = [("MPI_COMM_WORLD", "UNDEFINED"), ("MPI_COMM_SELF", "UNDEFINED"), ("merged", '"inter"')]
+    assert sorted(parents) == sorted(expected + [(name, '"MPI_COMM_WORLD"') for name in of_world])
+    assert len(trace.defined("INTER_COMM")) == 1
+
+
+def test_regions_have_roles(trace):
+    roles = {fields["Name"].split('"')[1]: fields["Role"] for _, fields in trace.defined("REGION")}
+    expected = {
+        "MPI_Barrier": "BARRIER",
+        "MPI_Ibcast": "COLL_ONE2ALL",
+        "MPI_Gatherv": "COLL_ALL2ONE",
+        "MPI_Alltoall": "COLL_ALL2ALL",
+        "MPI_Scan": "COLL_OTHER",
+        "MPI_Send": "POINT2POINT",
+        "MPI_Comm_rank": "FUNCTION",
+        "rooted": "CODE",
+    }
+    assert {name: roles[name] for name in expected} == expected

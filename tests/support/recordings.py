@@ -1,0 +1,144 @@
+"""Recording real MPI ranks, and reading the result through otf2-print."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from support.programs import mpirun_options, program, run
+
+MPIS = ["openmpi", "mpich"]
+EVENT = re.compile(r"([A-Z_0-9]+) +(\d+) +(\d+) *(.*)")
+FIELD = re.compile(r'([A-Za-z#][A-Za-z. ]*): ((?:"[^"]*"|[^,"])*)')
+ATTRIBUTE = re.compile(r'\("([^"]*)" <\d+>; \w+; ("[^"]*"|[^)]*)')
+
+
+def launch(mpi, *groups, **options):
+    """Runs one job, of groups that are each a number of ranks and their command."""
+    if mpi == "openmpi":
+        command = mpirun_options(1)[2:]
+    else:
+        command = ["-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1", "-genv", "UCX_TLS", "self,sm"]
+    for ranks, words in groups:
+        command += ["-np", ranks, *words, ":"]
+    return run(f"mpirun.{mpi}", *command[:-1], timeout=60, **options)
+
+
+def recorded(folder, name, *arguments, flags=()):
+    """The command of one rank."""
+    return [program("otfmill"), "record", "-o", folder, *flags, "--", program(name), *arguments]
+
+
+def record(mpi, ranks, folder, name, *arguments, flags=(), **options):
+    return launch(mpi, (ranks, recorded(folder, name, *arguments, flags=flags)), **options)
+
+
+def quoted(text):
+    return re.search(r'"(.*)"', text).group(1)
+
+
+def last_id(text):
+    return int(re.findall(r"<(\d+)>", text)[-1])
+
+
+@dataclass
+class Event:
+    kind: str
+    location: int
+    time: int
+    text: str
+    stack: tuple = ()
+    attributes: dict = field(default_factory=dict)
+
+    def __getitem__(self, name):
+        return dict(FIELD.findall(self.text))[name]
+
+    @property
+    def rank(self):
+        return self.location % 2**32
+
+    @property
+    def region(self):
+        return quoted(self["Region"])
+
+
+class Recording:
+    """An archive that otf2-print accepts, whose calls nest and whose event counts are true."""
+
+    def __init__(self, folder):
+        self.anchor = folder / "traces.otf2"
+        assert not run("otf2-print", "--silent", "-Werror", self.anchor).stderr
+        assert sorted(path.name for path in folder.glob("*")) == ["traces", "traces.def", "traces.otf2"]
+        self.definitions = run("otf2-print", "-G", self.anchor).stdout.splitlines()
+        self.events = []
+        self.open_calls = defaultdict(tuple)
+        for line in run("otf2-print", self.anchor).stdout.splitlines():
+            assert "INVALID" not in line
+            if match := EVENT.fullmatch(line):
+                self._add(Event(match[1], int(match[2]), int(match[3]), match[4]))
+            elif "ADDITIONAL ATTRIBUTES" in line:
+                values = ATTRIBUTE.findall(line)
+                self.events[-1].attributes = {name: int(v) if v.isdigit() else v.strip('"') for name, v in values}
+        self._check_counts_and_times()
+
+    def _add(self, event):
+        stack = self.open_calls[event.location]
+        event.stack = (*stack, event.region) if event.kind == "ENTER" else stack
+        if event.kind == "LEAVE":
+            assert stack[-1] == event.region
+        self.open_calls[event.location] = stack[:-1] if event.kind == "LEAVE" else event.stack
+        self.events.append(event)
+
+    def _check_counts_and_times(self):
+        times = defaultdict(list)
+        for event in self.events:
+            times[event.location].append(event.time)
+        declared = {int(line.split()[1]): int(fields["# Events"]) for line, fields in self.defined("LOCATION")}
+        assert {location: n for location, n in declared.items() if n} == {key: len(times[key]) for key in times}
+        assert all(ticks == sorted(ticks) for ticks in times.values())
+        [(_, clock)] = self.defined("CLOCK_PROPERTIES")
+        self.ticks_per_second = int(clock["Ticks per Seconds"])
+        assert int(clock["Global Offset"]) == min(ticks[0] for ticks in times.values())
+        assert int(clock["Global Offset"]) + int(clock["Length"]) == max(ticks[-1] for ticks in times.values())
+
+    def defined(self, kind):
+        """The line and the fields of each definition of that kind."""
+        return [(line, dict(FIELD.findall(line[40:]))) for line in self.definitions if line.startswith(kind + " ")]
+
+    def select(self, *kinds, rank=None, case=None):
+        return [
+            event
+            for event in self.events
+            if (not kinds or event.kind in kinds) and rank in (None, event.rank) and case in (None, *event.stack)
+        ]
+
+    def calls(self, rank, case=None):
+        return [event.region for event in self.select("ENTER", rank=rank, case=case) if event.region != case]
+
+    def traffic(self, rank, case=None):
+        """Its messages and collective operations, as `CALL: RECORD FIELDS`.
+
+        A peer is shown as the location that otf2-print resolves it to, a communicator only if it is not the world, and
+        a request by a letter.
+        """
+        letters = defaultdict(lambda: chr(ord("a") + len(letters)))
+        events = [e for e in self.select(rank=rank, case=case) if e.kind.startswith(("MPI_", "NON_BLOCKING_"))]
+        return [describe(event, letters) for event in events if event.kind != "MPI_COLLECTIVE_BEGIN"]
+
+
+def describe(event, letters):
+    fields = dict(FIELD.findall(event.text))
+    words = [fields["Operation"].lower() if "Operation" in fields else event.kind.removeprefix("MPI_").lower()]
+    if event.kind == "NON_BLOCKING_COLLECTIVE_REQUEST":
+        words = ["request"]
+    for name, word in {"Receiver": "to", "Sender": "from", "Root": "root"}.items():
+        if fields.get(name, "NONE") != "NONE":
+            words += [word, last_id(fields[name]) if "<" in fields[name] else fields[name].lower()]
+    if "Communicator" in fields and quoted(fields["Communicator"]) != "MPI_COMM_WORLD":
+        words += ["on", f"[{quoted(fields['Communicator'])}]"]
+    if "Tag" in fields:
+        words += ["tag", fields["Tag"], "bytes", fields["Length"]]
+    if "Sent" in fields:
+        words += [f"{fields['Sent']}/{fields['Received']}"]
+    if "Request" in fields:
+        words += [f"({letters[fields['Request']]})"]
+    return f"{event.stack[-1].removeprefix('MPI_')}: {' '.join(map(str, words))}"

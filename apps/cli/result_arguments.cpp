@@ -44,7 +44,8 @@ void ResultArguments::check() const {
   if (path_ == "") throw UsageError("-o needs the name of a file");
 }
 
-void ResultArguments::write(const analysis::Result& result, output::TextLayout layout) const {
+void ResultArguments::write(const analysis::Result& result, output::TextLayout layout,
+                            std::span<const tables::Batch> more) const {
   check();
   print_warnings(result.findings.warnings());
   std::optional<output::StagedFile> file;
@@ -57,7 +58,11 @@ void ResultArguments::write(const analysis::Result& result, output::TextLayout l
   const std::string chosen = format();
   if (chosen == "text") {
     if (top_ != usual_top) layout.top = top_;
-    take(output::text_table(result.table, layout) + (result.notes.empty() ? "" : "\n"));
+    take(output::text_table(result.table, layout));
+    for (const tables::Batch& table : more) {
+      if (table.rows() > 0) take("\n" + output::text_table(table, layout));
+    }
+    if (!result.notes.empty()) take("\n");
     for (const std::string& note : result.notes) take(trace::printable(note) + "\n");
   } else {
     print_notes(result.notes);

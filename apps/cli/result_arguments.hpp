@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "analysis/result.hpp"
@@ -22,7 +23,9 @@ class ResultArguments {
   void check() const;
 
   /// Writes the table, and warns of the findings. The notes follow a table of text, and else go to standard error.
-  void write(const analysis::Result& result, output::TextLayout layout = {}) const;
+  /// Text also shows those of `more` that have rows.
+  void write(const analysis::Result& result, output::TextLayout layout = {},
+             std::span<const tables::Batch> more = {}) const;
 
  private:
   [[nodiscard]] std::string format() const;

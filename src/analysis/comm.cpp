@@ -221,21 +221,27 @@ tables::Batch latency_by_handler(const trace::Archive& archive, const trace::Fil
   return batch;
 }
 
-Result comm(const trace::Archive& archive, const CommOptions& options, const ReadOptions& read) {
+CommOverview comm_overview(const trace::Archive& archive, CommLevel level, const ReadOptions& read) {
   const trace::Filter filter(archive, read.selection);
-  const auto by_pair_or_size = [&](const auto& traffic) {
-    return options.by == CommBy::size ? message_sizes(filter, traffic) : message_matrix(archive, filter, traffic);
-  };
-  if (options.level == CommLevel::async) {
-    if (options.by == CommBy::operation) throw UsageError("only the level 'mpi' can be grouped by operation");
+  if (level == CommLevel::async) {
     const tables::ActiveTraffic traffic = tables::read_active_traffic(archive, read);
-    return {options.by == CommBy::handler ? latency_by_handler(archive, filter, traffic) : by_pair_or_size(traffic),
-            traffic.report.findings, describe_oddities(traffic)};
+    return {{message_matrix(archive, filter, traffic), traffic.report.findings, describe_oddities(traffic)},
+            {message_sizes(filter, traffic), latency_by_handler(archive, filter, traffic)}};
   }
-  if (options.by == CommBy::handler) throw UsageError("only the level 'async' can be grouped by handler");
   const tables::MpiTraffic traffic = tables::read_mpi_traffic(archive, read);
-  return {options.by == CommBy::operation ? collectives_by_operation(filter, traffic) : by_pair_or_size(traffic),
-          traffic.report.findings, describe_oddities(archive, traffic)};
+  return {{message_matrix(archive, filter, traffic), traffic.report.findings, describe_oddities(archive, traffic)},
+          {message_sizes(filter, traffic), collectives_by_operation(filter, traffic)}};
+}
+
+Result comm(const trace::Archive& archive, const CommOptions& options, const ReadOptions& read) {
+  if (options.by == CommBy::operation && options.level != CommLevel::mpi)
+    throw UsageError("only the level 'mpi' can be grouped by operation");
+  if (options.by == CommBy::handler && options.level != CommLevel::async)
+    throw UsageError("only the level 'async' can be grouped by handler");
+  CommOverview overview = comm_overview(archive, options.level, read);
+  Result result = std::move(overview.by_pair);
+  if (options.by != CommBy::pair) result.table = std::move(overview.others[options.by == CommBy::size ? 0 : 1]);
+  return result;
 }
 
 }  // namespace otfmill::analysis

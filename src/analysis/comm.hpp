@@ -31,4 +31,13 @@ tables::Batch latency_by_handler(const trace::Archive& archive, const trace::Fil
 /// Reads the trace, and gives the one of these tables that the options name.
 Result comm(const trace::Archive& archive, const CommOptions& options, const ReadOptions& read);
 
+struct CommOverview {
+  Result by_pair;
+  /// By size, and then by operation or by handler.
+  std::vector<tables::Batch> others;
+};
+
+/// All the tables of one level, from one reading.
+CommOverview comm_overview(const trace::Archive& archive, CommLevel level, const ReadOptions& read);
+
 }  // namespace otfmill::analysis

@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "cli/terminal.hpp"
+#include "cli/trace_arguments.hpp"
+#include "commands/cut.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::cli {
+namespace {
+
+class CutCommand final : public Command {
+ public:
+  CutCommand()
+      : Command("cut", "Write a part of a trace, or what is sound in it, as a new archive",
+                "  otfmill cut run/traces.otf2 -o piece --from 10s --to 11s --ranks 0-15\n  otfmill cut broken -o "
+                "repaired --salvage") {
+    option("-o,--output", &folder_, "DIR", "The folder for traces.otf2 and its files").required();
+    flag("--force", &force_, "Replace the archive that DIR holds");
+  }
+
+  int run() override {
+    const ReadOptions options = trace_.read_options();
+    const commands::CutReport report =
+        commands::cut(trace::Archive(trace_.path(), trace_.open_options()), folder_, force_, options);
+    print_warnings(report.findings.warnings());
+    write_output(fmt::format("Wrote {} of {} to {}/traces.otf2\n", trace::counted(report.events, "event"),
+                             trace::counted(report.locations, "location"), trace::printable(folder_)));
+    return 0;
+  }
+
+ private:
+  TraceArguments trace_{*this};
+  std::string folder_;
+  bool force_ = false;
+};
+
+const Registration<CutCommand> cut_command(14);
+
+}  // namespace
+}  // namespace otfmill::cli

@@ -1,0 +1,69 @@
+#include "commands/check.hpp"
+
+#include <fmt/core.h>
+
+#include "trace/scan.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::commands {
+namespace {
+
+std::string anomaly_line(const trace::Archive& archive, LocationId id, const trace::AnomalyCount& entry) {
+  std::string line = fmt::format("{:>12}  ", trace::with_separators(entry.count));
+  if (const trace::Location* location = archive.locations().find(id)) {
+    const trace::Locations& all = archive.locations();
+    line += trace::printable(
+        fmt::format("location {} ({}, {})", id.value, all.process_name(*location), all.thread_name(*location)));
+  } else {
+    line += "in the archive as a whole";
+  }
+  if (entry.first_ns) line += fmt::format(", first at {:.9f} s", static_cast<double>(*entry.first_ns) / 1e9);
+  return line + "\n";
+}
+
+std::string anomalies_text(const trace::Archive& archive, const trace::Findings& findings) {
+  constexpr std::size_t most_locations_shown = 10;
+  std::string text;
+  for (auto entry = findings.anomalies.begin(); entry != findings.anomalies.end();) {
+    const trace::Anomaly anomaly = entry->first.first;
+    const trace::AnomalyKind& kind = trace::anomaly_kinds()[static_cast<std::size_t>(anomaly)];
+    text +=
+        fmt::format("Anomaly: {} {}. {}.\n", trace::with_separators(findings.count(anomaly)), kind.name, kind.meaning);
+    std::size_t locations = 0;
+    for (; entry != findings.anomalies.end() && entry->first.first == anomaly; ++entry) {
+      if (++locations <= most_locations_shown) text += anomaly_line(archive, entry->first.second, entry->second);
+    }
+    if (locations > most_locations_shown) {
+      text += fmt::format("{:>12}  and in {}; --json lists all\n", "",
+                          trace::counted(locations - most_locations_shown, "more location"));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+CheckReport check(const trace::Archive& archive, const ReadOptions& options) {
+  const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
+  std::deque<trace::ScanWorker> idle;
+  trace::ScanReport report = trace::scan_with(idle, plan, {.needs_names = false, .progress = options.progress});
+  return {report.events, plan.files.size(), std::move(report.findings)};
+}
+
+std::string check_text(const trace::Archive& archive, const CheckReport& report) {
+  const trace::Findings& findings = report.findings;
+  std::string text;
+  for (const trace::Damage& damage : findings.damage)
+    text += trace::printable(fmt::format("Damage: {}; --salvage loses {}", damage.message(), damage.loss)) + "\n";
+  text += anomalies_text(archive, findings);
+  std::uint64_t anomalies = 0;
+  for (const auto& [key, entry] : findings.anomalies) anomalies += entry.count;
+  return text + fmt::format("{}: {} in {}; {}; {} {}\n", trace::printable(archive.path()),
+                            trace::counted(report.events, "event"), trace::counted(report.locations, "location"),
+                            findings.damage.empty() ? "no damage"
+                                                    : "damage in " + trace::counted(findings.damage.size(), "place"),
+                            anomalies == 0 ? "no" : trace::with_separators(anomalies),
+                            anomalies == 1 ? "anomaly" : "anomalies");
+}
+
+}  // namespace otfmill::commands

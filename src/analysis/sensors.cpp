@@ -23,6 +23,7 @@ struct MemberAssumptions {
       types.push_back(sensor_type(archive, member));
     }
     asked_for.resize(names.size());
+    kind_given.resize(names.size());
     covers.resize(names.size());
     for (const SensorOptions& sensor : options.sensors) {
       check(sensor);
@@ -53,12 +54,14 @@ struct MemberAssumptions {
     if (sensor.wrap) type.wrap = sensor.wrap;
     types[member] = type;
     if (!sensor.covers.empty()) covers[member] = &sensor;
+    if (sensor.kind) kind_given[member] = true;
     asked_for[member] = true;
     return true;
   }
 
   std::vector<std::optional<SensorType>> types;
   std::vector<bool> asked_for;
+  std::vector<bool> kind_given;
   std::vector<const SensorOptions*> covers;
 };
 
@@ -86,28 +89,41 @@ std::string subject_of(std::string_view name) {
   return subject;
 }
 
+/// One of Score-P's plug-ins for RAPL declares increases and records totals. Increases would fall now and then.
+bool holds_totals(std::string_view name, const std::vector<Reading>& readings) {
+  constexpr std::size_t enough_rises = 16;
+  const std::string lower = trace::lower_case(name);
+  if (lower.find("rapl") == std::string::npos && !lower.starts_with("x86_energy/")) return false;
+  std::size_t rises = 0;
+  for (std::size_t i = 1; i < readings.size(); ++i) {
+    if (readings[i].value < readings[i - 1].value) return false;
+    rises += readings[i].value > readings[i - 1].value ? 1 : 0;
+  }
+  return rises >= enough_rises;
+}
+
 struct SensorCandidate {
   Series* series;
-  const SensorType* type;
+  SensorType type;
   SensorScope scope;
   std::uint32_t host;
   std::optional<std::uint32_t> device;
 
   /// A counter misses nothing between its samples, as a gauge does. Then the finer one is better.
   [[nodiscard]] bool is_better_than(const SensorCandidate& other) const {
-    return std::pair(!is_power(type->kind), series->changes) >
-           std::pair(!is_power(other.type->kind), other.series->changes);
+    return std::pair(!is_power(type.kind), series->changes) >
+           std::pair(!is_power(other.type.kind), other.series->changes);
   }
 
   [[nodiscard]] bool counts_anything() const {
     return series->readings.size() > 1 &&
-           series->changes > (type->kind == SensorKind::counter && series->readings[0].value != 0 ? 1U : 0U);
+           series->changes > (type.kind == SensorKind::counter && series->readings[0].value != 0 ? 1U : 0U);
   }
 
   /// Sensors of greater breadth are likely to include those of less.
   [[nodiscard]] int breadth() const {
-    if (type->part == Part::unknown) return scope.kind == SensorScope::Kind::host ? 3 : 1;
-    return type->part == Part::node ? 2 : 0;
+    if (type.part == Part::unknown) return scope.kind == SensorScope::Kind::host ? 3 : 1;
+    return type.part == Part::node ? 2 : 0;
   }
 };
 
@@ -127,7 +143,7 @@ void keep_best(SensorCandidates& candidates, KeyOf key_of) {
 
 void drop_overlapping(SensorCandidates& candidates, const trace::MetricMembers& members) {
   keep_best(candidates, [&](const SensorCandidate& candidate) {
-    const Part part = candidate.type->part;
+    const Part part = candidate.type.part;
     const std::string subject = part == Part::unknown ? subject_of(members.name(candidate.series->member)) : "";
     return std::tuple(candidate.scope, part, candidate.device, subject);
   });
@@ -137,11 +153,11 @@ void drop_overlapping(SensorCandidates& candidates, const trace::MetricMembers& 
   for (const SensorCandidate& candidate : candidates) {
     int& least = least_breadth.try_emplace(candidate.host, candidate.breadth()).first->second;
     least = std::min(least, candidate.breadth());
-    parts.emplace(candidate.host, candidate.type->part);
-    if (candidate.device) numbered_parts.emplace(candidate.scope, candidate.type->part);
+    parts.emplace(candidate.host, candidate.type.part);
+    if (candidate.device) numbered_parts.emplace(candidate.scope, candidate.type.part);
   }
   std::erase_if(candidates, [&](const SensorCandidate& candidate) {
-    const Part part = candidate.type->part;
+    const Part part = candidate.type.part;
     const bool inside_a_cpu = part == Part::cores && parts.contains({candidate.host, Part::cpu});
     const bool sums_numbered_ones = !candidate.device && numbered_parts.contains({candidate.scope, part});
     return candidate.breadth() > least_breadth[candidate.host] || inside_a_cpu || sums_numbered_ones;
@@ -191,10 +207,14 @@ Sensors read_sensors(const trace::Archive& archive, const trace::Filter& filter,
   SensorCandidates candidates;
   for (Series& series : readings.series) {
     if (!filter.members.keeps(series.member) || (!by_default && !assumed.asked_for[series.member])) continue;
-    const SensorType& type = *assumed.types[series.member];
+    SensorType type = *assumed.types[series.member];
+    if (type.kind == SensorKind::interval && !assumed.kind_given[series.member] &&
+        holds_totals(archive.members().name(series.member), series.readings)) {
+      type.kind = SensorKind::counter;
+    }
     const SensorScope scope = coverage.scope_of(series, type);
     const std::uint32_t host = coverage.host_of(scope, series);
-    candidates.push_back({&series, &type, scope, host, coverage.device_of(host, type)});
+    candidates.push_back({&series, type, scope, host, coverage.device_of(host, type)});
   }
   Sensors sensors{.used = {}, .files = plan.files, .findings = std::move(readings.findings)};
   choose_sensors(candidates, archive.members(), by_default, sensors);
@@ -205,10 +225,10 @@ Sensors read_sensors(const trace::Archive& archive, const trace::Filter& filter,
   for (const auto& [series, type, scope, host, device] : candidates) {
     const SensorOptions* told = assumed.covers[series->member];
     Threads threads =
-        told != nullptr ? coverage.covered(marks[told], host, type->part) : coverage.covered(scope, host, *type);
+        told != nullptr ? coverage.covered(marks[told], host, type.part) : coverage.covered(scope, host, type);
     if (!is_selected(threads, *series->recorder, filter)) continue;
-    const bool two_dies = told == nullptr && type->part == Part::gpu && device && coverage.has_paired_gpus(host);
-    sensors.used.push_back({series->recorder, series->member, *type, {*type, {}}, std::move(threads), two_dies});
+    const bool two_dies = told == nullptr && type.part == Part::gpu && device && coverage.has_paired_gpus(host);
+    sensors.used.push_back({series->recorder, series->member, type, {type, {}}, std::move(threads), two_dies});
     series_of_sensor.push_back(series);
   }
   trace::parallel_for(sensors.used.size(), plan.threads, [&](std::size_t index, unsigned /*thread*/) {

@@ -1,0 +1,44 @@
+"""Where time and energy go."""
+
+from pathlib import Path
+
+from bench.harness import THREADS, Bench, Job, suite
+from bench.harness.session import EVENTS
+
+
+def analysis(bench: Bench, command: str, trace: Path, *options: str) -> Job:
+    rows = bench.scratch / "rows.parquet"
+    return Job(["otfmill", command, trace, "-o", rows, "-j", str(THREADS), *options], rows)
+
+
+def measure(bench: Bench, command: str, shape: str, *options: str, at_most: float | None = None) -> int:
+    """Returns the peak memory, in bytes."""
+    trace = bench.trace(shape)
+    name = " ".join([command, *options, "on", shape])
+    return bench.against_reference(name, analysis(bench, command, trace, *options), trace, at_most).job.peak_bytes
+
+
+def peak_bytes(bench: Bench, command: str, shape: str, events: str) -> int:
+    return analysis(bench, command, bench.trace(shape, events)).footprint()[0]
+
+
+@suite
+def profile(bench: Bench) -> None:
+    """Profiles of the synthetic traces, and how time and memory grow."""
+    peak = measure(bench, "profile", "cluster", at_most=0.5)
+    quarter = peak_bytes(bench, "profile", "cluster", "4.15e6")
+    bench.report("profile: peak memory for 4 times the events", peak / quarter, "x", at_most=1.25)
+    measure(bench, "profile", "cluster", "--by", "path")
+    measure(bench, "profile", "cluster", "--bins", "100")
+    for shape in ("single", "counters", "wide"):
+        measure(bench, "profile", shape)
+
+
+@suite
+def energy(bench: Bench) -> None:
+    """Energy on the synthetic trace that has sensors."""
+    peak = measure(bench, "energy", "cluster", at_most=1.5)
+    # make_trace gives each of a rank's two sensors 8% of the rank's events.
+    samples = 2 * 0.08 * float(EVENTS["cluster"])
+    bench.report("energy on cluster: peak memory", peak / samples, "B/sample", at_most=48)
+    measure(bench, "energy", "wide")

@@ -15,4 +15,8 @@ file(GLOB converter_sources CONFIGURE_DEPENDS fastotf2_converter/*.cpp)
 add_executable(FastOTF2Converter ${converter_sources})
 target_link_libraries(FastOTF2Converter PRIVATE otfmill_cli)
 
+if(TARGET otfmill_distributed)
+  add_subdirectory(otfmill_mpi)
+endif()
+
 install(TARGETS otfmill_program FastOTF2Converter)

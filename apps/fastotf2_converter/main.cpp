@@ -1,4 +1,5 @@
 #include "cli/fastotf2_arguments.hpp"
+#include "cli/launcher.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/run_program.hpp"
 #include "trace/stopwatch.hpp"
@@ -27,6 +28,13 @@ class FastOtf2Command final : public Command {
     return 0;
   }
 
+  /// Returns only if this process is to do the job alone.
+  void consider_launcher(char** argv) const {
+    if (arguments_.strategy() == "locgroup_dist_block" && launched_ranks() > 1)
+      become_sibling("FastOTF2Converter-mpi", argv);
+    refuse_several_ranks("to share it between them, give --strategy=locgroup_dist_block or use otfmill-mpi");
+  }
+
  private:
   FastOtf2Arguments arguments_{*this};
 };
@@ -37,6 +45,8 @@ const Registration<FastOtf2Command> fastotf2_command(0);
 }  // namespace otfmill::cli
 
 int main(int argc, char** argv) {
-  return otfmill::cli::run_program({.name = "FastOTF2Converter", .commands = otfmill::cli::registered_commands()}, argc,
-                                   argv);
+  namespace cli = otfmill::cli;
+  return cli::run_program(
+      {.name = "FastOTF2Converter", .commands = cli::registered_commands()}, argc, argv,
+      [&](const cli::Command& command) { dynamic_cast<const cli::FastOtf2Command&>(command).consider_launcher(argv); });
 }

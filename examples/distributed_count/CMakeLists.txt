@@ -1,0 +1,5 @@
+if(TARGET otfmill_distributed)
+  add_executable(example_distributed_count distributed_count.cpp)
+  set_target_properties(example_distributed_count PROPERTIES OUTPUT_NAME distributed_count)
+  target_link_libraries(example_distributed_count PRIVATE otfmill::otfmill MPI::MPI_CXX)
+endif()

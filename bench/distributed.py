@@ -47,6 +47,10 @@ def ranks(bench: Bench) -> None:
         bench.compare(f"{shape} on two ranks, with MPI's start-up", shared, threaded, "x threads")
         ratio = statistics.median(own_seconds(shared) / own_seconds(threaded) for _ in range(bench.rounds))
         bench.report(f"{shape} on two ranks, without it", ratio, "x threads", at_most)
-    for shape, layout, at_most in (("cluster", "tables", 1.1), ("single", "tables", None), ("cluster", "fastotf2", None)):
+    for shape, layout, at_most in (
+        ("cluster", "tables", 1.1),
+        ("single", "tables", None),
+        ("cluster", "fastotf2", None),
+    ):
         share = largest_share(on_ranks(16, bench.trace(shape), output, "--layout", layout, "--timings"))
         bench.report(f"{shape} on 16 ranks, {layout} layout: largest share", share, "x mean", at_most)

@@ -25,7 +25,8 @@ class RollCall {
   /// For a rank that is at work; never waits. Returns the sum if a round has just ended, or else null.
   const Standing* poll(const Standing& own);
 
-  /// For a rank whose work has ended: answers each round, and returns the sum of the last. `on_round` sees the others.
+  /// For a rank whose work has ended: answers each round, and returns the sum of the last. `on_round` sees the others,
+  /// and may change `own`.
   /// Throws if no round ends for a while after `interrupted`, as the cause of that may be a rank's death.
   Standing await_all(const Standing& own, const std::function<void(const Standing&)>& on_round,
                      const std::function<bool()>& interrupted);

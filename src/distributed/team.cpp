@@ -129,7 +129,13 @@ void Team::long_step(const std::function<void(const ProgressCallback&)>& work, c
   }
   own.working = 0;
   own.failed = failure.happened ? 1 : 0;
-  if (roll_call_->await_all(own, show_sum, interrupted_).failed > 0) throw_first_failure(failure);
+  const auto while_others_work = [&](const Standing& sum) {
+    show_sum(sum);
+    if (failure.happened || !interrupted_()) return;
+    failure = {true, false, "interrupted"};
+    own.failed = 1;
+  };
+  if (roll_call_->await_all(own, while_others_work, interrupted_).failed > 0) throw_first_failure(failure);
 }
 
 void Team::throw_first_failure(const Failure& own) const {

@@ -121,6 +121,7 @@ def test_a_damaged_split_location_is_salvaged_as_by_one_process(odd_trace, tmp_p
     events = odd_trace.parent / "traces/2.evt"
     DAMAGE[damage](events, events.stat().st_size // 512)
     convert_both_ways(5, odd_trace, tmp_path, "--salvage")
+    otfmill("convert", odd_trace, "-o", tmp_path / "strict", status=0 if damage == "a header without a count" else 1)
 
 
 def test_missing_files_are_reported_once(tmp_path):

@@ -88,7 +88,7 @@ def job_under_way(folder, layout):
     """Two ranks that have staged some files of `out`, and have far to go. Each leaves its process id in `pid-RANK`."""
     shutil.copytree(SAMPLE.parent, folder / "trace")
     # A hole takes no space, but salvaging must read through it.
-    os.truncate(folder / "trace/traces/3.evt", 2**37)
+    os.truncate(folder / "trace/traces/3.evt", 2**40)
     note_pid = ["sh", "-c", 'echo $$ > "pid-$OMPI_COMM_WORLD_RANK"; exec "$@"', "sh"]
     command = [program("otfmill-mpi"), "convert", "trace", "-o", "out", "--layout", layout, "--salvage", "-j", "1"]
     command = ["mpirun.openmpi", *mpirun_options(2), *note_pid, *command]
@@ -105,7 +105,7 @@ def job_under_way(folder, layout):
 def test_killing_a_rank_leaves_no_result(tmp_path, layout, victim):
     with job_under_way(tmp_path, layout) as job:
         os.kill(int((tmp_path / f"pid-{victim}").read_text()), signal.SIGKILL)
-        assert job.wait(120) != 0
+        assert job.wait(30) != 0
     assert list(tmp_path.glob("out/[!.]*")) == []
 
     mpirun(2, "otfmill-mpi", "convert", SAMPLE, "-o", tmp_path / "out", "--layout", layout)
@@ -116,5 +116,5 @@ def test_killing_a_rank_leaves_no_result(tmp_path, layout, victim):
 def test_a_rank_that_is_told_to_end_stops_the_others(tmp_path):
     with job_under_way(tmp_path, "fastotf2") as job:
         os.kill(int((tmp_path / "pid-1").read_text()), signal.SIGTERM)
-        assert job.wait(120) != 0
+        assert job.wait(30) != 0
     assert list(tmp_path.glob("out/[!.]*")) == []

@@ -33,6 +33,7 @@ if(unit_sources)
   add_executable(unit_tests ${unit_sources})
   set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(unit_tests PRIVATE GTest::gtest_main GTest::gmock rapidcheck otf2::otf2 specimen)
+  set_property(SOURCE unit/profile_test.cpp PROPERTY COMPILE_DEFINITIONS OTFMILL_SAMPLE="${PROJECT_SOURCE_DIR}/sample")
   # Optimising test code takes longer than running it.
   target_compile_options(unit_tests PRIVATE -O0)
   foreach(layer format trace tables output analysis view commands library)

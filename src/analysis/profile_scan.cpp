@@ -1,6 +1,6 @@
 // Each piece is replayed on its own. The calls that are open at its start are entered anew at the time where the
 // piece before stopped, and those still open at its end are left there. The same happens at the edge of each bin, so
-// that pieces, bins and the window all cut calls in one way.
+// that pieces, bins and the window all cut calls in one way. A plain profile cuts none, and takes a quicker way.
 
 #include "analysis/profile_scan.hpp"
 
@@ -27,15 +27,83 @@ struct SharedProfile {
   std::mutex adding{};
 };
 
+void hand_in(SharedProfile& shared, const trace::Piece& piece, const KeyIndex& nodes, const SumRows& rows) {
+  const std::uint32_t group = shared.sums.layout.group_of[piece.location->index];
+  const std::lock_guard lock(shared.adding);
+  shared.sums.add(group, nodes.keys(), rows);
+  if (--shared.pieces_left[group] == 0) shared.sums.finish(group);
+}
+
+/// Adds up whole calls by name. Going backwards meets each call after its callers, with no branch to mispredict.
+class WholeCallWorker : public trace::ScanWorker {
+ public:
+  explicit WholeCallWorker(SharedProfile& shared) : shared_(shared) {}
+
+  void process(const trace::Piece& piece) override {
+    const trace::Calls& calls = piece.calls;
+    callers_.resize(std::max(callers_.size(), piece.open_after.size() + calls.size() + 1));
+    std::uint32_t depth = 0;
+    for (const trace::OpenCall& call : piece.open_after) is_outermost(slot_of(call.region), ++depth);
+    for (std::size_t row = calls.size(); row-- > 0;) {
+      const std::uint32_t slot = slot_of(calls.region[row]);
+      const std::uint64_t outermost = is_outermost(slot, calls.depth[row]) ? 1 : 0;
+      CallSums& sums = slots_[slot].sums;
+      ++sums.calls;
+      sums.inclusive += outermost * (static_cast<std::uint64_t>(calls.end[row]) - calls.start[row]);
+      sums.self += calls.self[row];
+    }
+    for (const std::uint32_t slot : used_) {
+      if (slot > 0 && slots_[slot].sums.calls > 0)
+        rows_.add({0, nodes_.number_of({no_node, slot - 1})}, slots_[slot].sums, {});
+      slots_[slot] = {};
+    }
+    hand_in(shared_, piece, nodes_, rows_);
+    used_.clear();
+    nodes_.clear();
+    rows_.clear();
+  }
+
+ private:
+  struct Slot {
+    CallSums sums;
+    std::uint32_t depth = 0;  ///< Of the name's outermost call that was met last; 0 if none was.
+  };
+
+  /// 0 is for the calls that are not kept.
+  std::uint32_t slot_of(std::uint32_t region) {
+    const std::uint32_t slot = shared_.names[region] + 1;
+    if (slot >= slots_.size()) [[unlikely]]
+      slots_.resize(slot + 1);
+    if (slots_[slot].depth == 0) [[unlikely]]
+      used_.push_back(slot);
+    return slot;
+  }
+
+  bool is_outermost(std::uint32_t slot, std::uint32_t depth) {
+    callers_[depth] = slot;
+    const std::uint32_t known = slots_[slot].depth;
+    const bool recursive = callers_[known < depth ? known : 0] == slot && slot != 0;
+    slots_[slot].depth = recursive ? known : depth;
+    return !recursive;
+  }
+
+  SharedProfile& shared_;
+  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> used_;
+  std::vector<std::uint32_t> callers_;  ///< By depth: the slot of the call that was met there last.
+  KeyIndex nodes_;
+  SumRows rows_{0};
+};
+
 double increase_between(Value before, Value now) {
   if (before.type == ValueType::none) return 0;
   if (before.is_real() || now.is_real()) return now.to_double() - before.to_double();
   return static_cast<double>(static_cast<std::int64_t>(now.bits - before.bits));
 }
 
-class ProfileWorker : public trace::ScanWorker {
+class ReplayWorker : public trace::ScanWorker {
  public:
-  explicit ProfileWorker(SharedProfile& shared)
+  explicit ReplayWorker(SharedProfile& shared)
       : shared_(shared),
         layout_(shared.sums.layout),
         by_path_(layout_.options.by == ProfileBy::path),
@@ -59,12 +127,7 @@ class ProfileWorker : public trace::ScanWorker {
 
   void process(const trace::Piece& piece) override {
     if (piece.size() > 0) replay(piece);
-    const std::uint32_t group = layout_.group_of[piece.location->index];
-    {
-      const std::lock_guard lock(shared_.adding);
-      shared_.sums.add(group, nodes_.keys(), rows_);
-      if (--shared_.pieces_left[group] == 0) shared_.sums.finish(group);
-    }
+    hand_in(shared_, piece, nodes_, rows_);
     rows_.clear();
     for (const KeyIndex::Key node : nodes_.keys()) {
       if (!by_path_) cell_by_name_[node.second] = unkept;
@@ -290,16 +353,23 @@ std::vector<std::uint64_t> pieces_by_group(const trace::ScanPlan& plan, Planned 
 
 trace::ScanReport scan_profile(trace::ScanPlan plan, Planned planned, ProfileSums& sums,
                                const std::function<void(const Progress&)>& progress) {
-  // A counter's first increase in the window needs the sample before it.
-  if (!sums.layout.counters.empty()) plan.filter.window = {};
+  const ProfileLayout& layout = sums.layout;
+  // The scan decodes samples only near its window. Counters need the ones before ours too, and nothing else needs any.
+  plan.filter.window = layout.counters.empty() ? trace::Window{INT64_MAX, INT64_MAX} : trace::Window{};
   SharedProfile shared{.sums = sums,
                        .names = KeptNames(plan.archive.regions(), plan.filter.regions),
                        .positions = std::vector<ReplayPosition>(plan.archive.locations().size()),
-                       .pieces_left = pieces_by_group(plan, planned, sums.layout)};
+                       .pieces_left = pieces_by_group(plan, planned, layout)};
   trace::ScanOptions options;
   options.stacks = true;
   options.progress = progress;
-  std::deque<ProfileWorker> workers;
+  // Salvaging leaves gaps among a call's callers.
+  if (layout.window.is_whole() && layout.bins() == 1 && layout.counters.empty() &&
+      layout.options.by != ProfileBy::path && !plan.archive.salvage()) {
+    std::deque<WholeCallWorker> workers;
+    return trace::scan_with(workers, plan, options, shared);
+  }
+  std::deque<ReplayWorker> workers;
   return trace::scan_with(workers, plan, options, shared);
 }
 

@@ -214,7 +214,7 @@ def test_an_unknown_metric_needs_its_kind(tmp_path):
 @pytest.mark.threads
 def test_threads_of_many_chunks_against_counting_tick_by_tick(tmp_path):
     draw = random.Random(1)
-    ticks, period = 64_000, 8
+    ticks, period = 72_000, 8
     machine = Machine()
     running = [[] for _ in range(ticks)]
     for longest in (2, 3, 900):

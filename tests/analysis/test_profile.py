@@ -120,7 +120,7 @@ def test_odd_calls(tmp_path):
     thread.leaf(999, 50, 70)
     trace = archive.write(tmp_path)
     expected = {"never ends": (1, 60, 10), "twin": (2, 30, 30), "<undefined region 999>": (1, 20, 20)}
-    assert times(profile(trace)) == expected
+    assert times(profile(trace)) == times(profile(trace, "--from", "0ns")) == expected
     assert "1 call without an end" in otfmill("profile", trace).stdout
 
 

@@ -1,0 +1,66 @@
+#include "analysis/profile.hpp"
+
+#include <gtest/gtest.h>
+
+#include "otfmill/energy.hpp"
+#include "otfmill/trace.hpp"
+
+namespace otfmill {
+namespace {
+
+Trace sample_trace() { return Trace(OTFMILL_SAMPLE); }
+
+/// As `count` processes would, each with every `count`th location.
+Table profile_in_shares(const trace::Archive& archive, const ProfileOptions& options, std::size_t count) {
+  const trace::ScanPlan whole = trace::plan_scan(archive, trace::Filter(archive), 1);
+  const trace::Window span = analysis::event_span(whole).value();
+  std::vector<std::string> shares;
+  for (std::size_t share = 0; share < count; ++share) {
+    std::vector<trace::EventFile> files;
+    for (std::size_t file = share; file < whole.files.size(); file += count) files.push_back(whole.files[file]);
+    shares.push_back(analysis::profile_share({archive, whole.filter, files, 2, {}}, options, span).sums);
+  }
+  return Table(std::make_shared<tables::Batch>(analysis::merge_profile(archive, whole.filter, options, span, shares)));
+}
+
+std::vector<std::string> cells_as_text(const Table& table) {
+  std::vector<std::string> cells;
+  for (std::size_t index = 0; index < table.columns(); ++index) {
+    const Column column = table.column(index);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      if (column.is_null(row))
+        cells.emplace_back("null");
+      else
+        cells.push_back(column.type() == ColumnType::text ? std::string(column.text(row))
+                                                          : std::to_string(column.real(row)));
+    }
+  }
+  return cells;
+}
+
+TEST(Profile, SharesAddUpToTheWhole) {
+  const Trace trace = sample_trace();
+  for (const ProfileBy by : {ProfileBy::name, ProfileBy::process, ProfileBy::thread, ProfileBy::path}) {
+    for (const std::uint32_t bins : {0, 3}) {
+      const Table whole = profile(trace, {by, bins});
+      ASSERT_GT(whole.rows(), 0U);
+      EXPECT_EQ(cells_as_text(profile_in_shares(trace.internal(), {by, bins}, 3)), cells_as_text(whole));
+    }
+  }
+}
+
+TEST(Profile, ARunDoesNotDifferFromItself) {
+  const Trace trace = sample_trace();
+  const Table changes = compare_profiles(trace, trace);
+  ASSERT_EQ(changes.rows(), profile(trace).rows());
+  for (std::size_t row = 0; row < changes.rows(); ++row) EXPECT_EQ(changes.column("change_ns").integer(row), 0);
+}
+
+TEST(Energy, AnUnknownSensorIsRefused) {
+  const EnergyOptions options{.sensors = {{.name = "no such meter", .kind = SensorKind::power}}};
+  EXPECT_THROW(energy(sample_trace(), options), SelectionError);
+  EXPECT_THROW(energy_sensors(sample_trace(), options), SelectionError);
+}
+
+}  // namespace
+}  // namespace otfmill

@@ -1,9 +1,12 @@
 """`otfmill critical-path`, on traces whose answers are worked out on paper."""
 
+import os
+
 import pytest
 
 from support.archives import Archive
 from support.mpi_calls import analyse, collective, receive, rows_of, send
+from support.programs import otfmill, run
 from support.traces import make_trace, real_trace
 
 
@@ -59,6 +62,16 @@ def test_a_selection_shows_its_part_of_the_whole_path(relay):
     assert times(relay, *window) == [("read", 30, 10, 20), ("solve", 24, (24 + 27) // 3, 7), ("MPI_Recv", 6, 2, 4)]
     assert [row[:2] for row in times(relay, "--ranks", "0")] == [("solve", 90), ("MPI_Recv", 6)]
     assert [row[:2] for row in times(relay, "--region", "write")] == [("write", 39)]
+
+
+def test_the_library_gives_the_same_answers(relay):
+    assert [line.strip() for line in run("print_analyses", relay).stdout.splitlines()] == [
+        "1 0 1 8",
+        "8 15 1 8",
+        "late_sender 0 0 MPI_Recv 1 60 1 1",
+        "read 90 75 40 50",
+        "1 1 0 90",
+    ]
 
 
 def test_a_late_receiver_is_on_the_path(tmp_path):
@@ -135,3 +148,14 @@ def test_the_real_late_sender_is_the_path():
     trace = real_trace("scorep1.3-mpi-late-sender")
     assert max(segments(trace), key=lambda segment: segment[2] - segment[1])[0] == 0
     assert times(trace)[0][0] == "foo"
+
+
+@pytest.mark.parametrize("command", ["comm", "waits", "critical-path"])
+def test_a_truncated_rank_is_refused_unless_it_is_salvaged(tmp_path, command):
+    trace = make_trace("cluster", "1e5", tmp_path / "trace")
+    damaged = tmp_path / "trace/traces/3.evt"
+    os.truncate(damaged, damaged.stat().st_size // 2)
+    assert "3.evt" in otfmill(command, trace, status=1).stderr
+    table, errors = analyse(command, trace, "--salvage")
+    assert len(table) > 0
+    assert "3.evt" in errors and "without a receive" in errors and "not recorded on every rank" in errors

@@ -1,5 +1,6 @@
 """Matching sends with receives: `convert --tables messages`."""
 
+import os
 import random
 import re
 from collections import defaultdict
@@ -8,8 +9,8 @@ import pytest
 
 from support.archives import Archive
 from support.mpi_calls import complete, converted, envelope, post_receive, post_send, receive, rows_of, send
-from support.programs import run
-from support.traces import real_trace
+from support.programs import otfmill, run
+from support.traces import make_trace, real_trace
 
 
 @pytest.fixture
@@ -195,3 +196,12 @@ def test_every_send_of_a_real_trace_is_matched_once(tmp_path, name):
     channels = table.sort_values("send_event").groupby(["send_location", "receive_location", "tag"]).bytes
     assert {channel: list(lengths) for channel, lengths in channels} == lengths_by_otf2_print(real_trace(name))
     assert len(table) > 0 and not table.duplicated(["receive_location", "receive_event"]).any()
+
+
+def test_salvaging_names_the_damage_once_and_counts_the_events(tmp_path):
+    trace = make_trace("cluster", "1e5", tmp_path / "trace")
+    os.truncate(tmp_path / "trace/traces/3.evt", 5000)
+    for tables in ("messages", "messages,calls,hops"):
+        result = otfmill("convert", trace, "-o", tmp_path / tables, "--tables", tables, "--salvage")
+        assert result.stderr.count("/3.evt") == 1
+        assert "Read 0 events" not in result.stdout

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <filesystem>
 
 #include "commands/archive_writer.hpp"
+#include "otfmill/error.hpp"
 #include "trace/event_cursor.hpp"
 #include "trace/scan.hpp"
 #include "trace/threads.hpp"
@@ -114,6 +116,10 @@ format::Anchor anchor_for(const trace::Archive& archive) {
 }  // namespace
 
 CutReport cut(const trace::Archive& archive, const std::string& folder, bool force, const ReadOptions& options) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(archive.paths().definitions(), folder + "/traces.def", absent)) {
+    throw UsageError(folder + ": the cut would replace the trace that it is taken from; give another folder");
+  }
   const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
   ArchiveWriter writer(folder, anchor_for(archive), force);
   // A scan is quick, and finds damage, anomalies and the trace's end before anything is copied.

@@ -51,9 +51,13 @@ def contents(folder):
     }
 
 
+def has_many_files(folder):
+    return len(list(folder.iterdir())) > 1000
+
+
 def in_few_files(folder):
     """pandas takes too long over ten thousand files, so those of the fastotf2 layout are joined first."""
-    if len(list(folder.iterdir())) < 1000:
+    if not has_many_files(folder):
         return folder
     joined = folder.with_name(folder.name + "-joined")
     joined.mkdir()
@@ -73,13 +77,17 @@ def test_every_format_agrees_on_1_2_and_7_threads_with_64_files(judged_trace, la
         options = "--layout", layout, "--format", file_format, "-j", threads
         return convert(anchor, tmp_path / f"{file_format}-{threads}", *options, preexec_fn=few_open_files)
 
-    for judged_format, equal_formats in (("parquet", ["parquet", "arrow"]), ("csv", ["csv"])):
-        judged = converted(judged_format, 7)
-        assert sum(compare(expected, in_few_files(judged))) > 0
+    parquet, text = converted("parquet", 7), converted("csv", 2)
+    for folder in (parquet, text):
+        assert sum(compare(expected, in_few_files(folder))) > 0
+    others = [("arrow", 1)]
+    # Making ten thousand files takes seconds, so there each format gets one number of threads.
+    if not has_many_files(parquet):
+        others += [("arrow", 2), ("arrow", 7), ("parquet", 1), ("parquet", 2), ("csv", 1), ("csv", 7)]
+    for judged, formats in ((parquet, ("parquet", "arrow")), (text, ("csv",))):
         judged_contents = contents(judged)
-        for file_format in equal_formats:
-            for threads in (1, 2) if file_format == judged_format else (1, 2, 7):
-                assert contents(converted(file_format, threads)) == judged_contents, (file_format, threads)
+        for other in others:
+            assert other[0] not in formats or contents(converted(*other)) == judged_contents, other
 
 
 @pytest.mark.parametrize(("layout", "counts"), [("fastotf2", (40, 19_722)), ("tables", (40, 72_584))])

@@ -15,13 +15,11 @@ std::string page_with(std::string_view json) {
   const std::size_t place = page.find(placeholder);
   std::string html(page.substr(0, place));
   // In JSON a "<" can only be inside a string. Without any, no name can end the script element or start a comment.
-  for (const char letter : json) {
-    if (letter == '<') {
-      html += "\\u003c";
-    } else {
-      html += letter;
-    }
+  for (std::size_t bracket = json.find('<'); bracket != std::string_view::npos; bracket = json.find('<')) {
+    html.append(json.substr(0, bracket)).append("\\u003c");
+    json.remove_prefix(bracket + 1);
   }
+  html.append(json);
   return html.append(page.substr(place + placeholder.size()));
 }
 

@@ -7,8 +7,8 @@ namespace {
 
 class Surveyor : public trace::ScanWorker {
  public:
-  Surveyor(const trace::Filter& filter, std::vector<LocationSurvey>& locations)
-      : filter_(filter), locations_(locations) {}
+  Surveyor(const trace::ScanPlan& plan, WithTree with_tree, std::vector<LocationSurvey>& locations)
+      : regions_(plan.archive.regions()), filter_(plan.filter), with_tree_(with_tree), locations_(locations) {}
 
   void in_order(const trace::Piece& piece) override {
     LocationSurvey& location = locations_[piece.location->index];
@@ -28,47 +28,43 @@ class Surveyor : public trace::ScanWorker {
 
   void process(const trace::Piece& piece) override {
     const trace::Calls& calls = piece.calls;
-    const trace::Window window = filter_.window;
     std::uint64_t kept = 0;
     for (std::size_t row = 0; row < calls.size(); ++row) {
-      if (!window.overlaps(calls.start[row], calls.end[row])) continue;
-      const std::uint32_t region = calls.region[row];
-      if (region >= self_ns.size()) self_ns.resize(region + 1);
-      const std::int64_t inside = std::min(calls.end[row], window.to) - std::max(calls.start[row], window.from);
-      const std::int64_t whole = calls.end[row] - calls.start[row];
-      std::int64_t self = calls.self[row];
-      if (inside < whole && whole > 0) self = static_cast<std::int64_t>(trace::Int128{self} * inside / whole);
-      self_ns[region] = self_ns[region].value_or(0) + self;
-      ++kept;
+      kept += filter_.window.overlaps(calls.start[row], calls.end[row]) ? 1 : 0;
     }
+    if (with_tree_ == WithTree::yes) tree.add(piece, regions_, filter_.window);
     std::atomic_ref(locations_[piece.location->index].calls).fetch_add(kept, std::memory_order_relaxed);
   }
 
-  std::vector<std::optional<std::int64_t>> self_ns;
+  CallTree tree;
 
  private:
+  const trace::Regions& regions_;
   const trace::Filter& filter_;
+  WithTree with_tree_;
   std::vector<LocationSurvey>& locations_;
 };
 
 }  // namespace
 
 trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read) {
-  return {.decoding = {.visible_regions = filter.regions}, .progress = read.progress};
+  return {.stacks = true, .decoding = {.visible_regions = filter.regions}, .progress = read.progress};
 }
 
-Survey survey(const trace::ScanPlan& plan, const ReadOptions& read) {
+trace::ScanPlan narrowed(const trace::ScanPlan& plan, const std::function<bool(const trace::Location&)>& wanted) {
+  std::vector<trace::EventFile> files = plan.files;
+  std::erase_if(files, [&](const trace::EventFile& file) { return !wanted(*file.location); });
+  return {plan.archive, plan.filter, std::move(files), plan.threads, {}};
+}
+
+Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, WithTree with_tree) {
   Survey found;
   found.locations.resize(plan.archive.locations().size());
   std::deque<Surveyor> workers;
-  found.report = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), plan.filter, found.locations);
+  found.report = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), plan, with_tree, found.locations);
 
-  found.self_ns.resize(plan.archive.regions().size());
-  for (const Surveyor& worker : workers) {
-    for (std::size_t region = 0; region < worker.self_ns.size(); ++region) {
-      if (worker.self_ns[region]) found.self_ns[region] = found.self_ns[region].value_or(0) + *worker.self_ns[region];
-    }
-  }
+  found.tree = std::move(workers[0].tree);
+  for (std::size_t worker = 1; worker < workers.size(); ++worker) found.tree.add(workers[worker].tree);
   for (const LocationSurvey& location : found.locations) found.calls += location.calls;
   if (const auto& events = found.report.span) {
     found.span.from = std::max(events->from, plan.filter.window.from);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "trace/scan.hpp"
+#include "view/call_tree.hpp"
 
 namespace otfmill::view {
 
@@ -38,17 +39,21 @@ struct LocationSurvey {
 /// All but `report` is of what the plan's filter keeps.
 struct Survey {
   std::vector<LocationSurvey> locations;  ///< By index.
-  /// By region; nothing if it has no call. The self time of a call that the window cuts is an estimate.
-  std::vector<std::optional<std::int64_t>> self_ns;
+  CallTree tree;                          ///< If it was asked for.
   std::uint64_t calls = 0;
   /// The part of the window that lies between the first and the last event.
   trace::Window span{0, 0};
   trace::ScanReport report;
 };
 
-Survey survey(const trace::ScanPlan& plan, const ReadOptions& read);
+enum class WithTree : std::uint8_t { no, yes };
 
-/// Options under which the regions that the filter leaves out give their time to their callers.
+Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, WithTree with_tree);
+
+/// The plan without the files of the locations that `wanted` refuses.
+trace::ScanPlan narrowed(const trace::ScanPlan& plan, const std::function<bool(const trace::Location&)>& wanted);
+
+/// Options for a scan with stacks, in which the regions that the filter leaves out give their time to their callers.
 trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read);
 
 inline bool keeps_sample(const trace::Filter& filter, const trace::Piece& piece, const trace::Sample& sample) {

@@ -153,6 +153,29 @@ def test_the_samples_figures_equal_the_commands(show, tmp_path, selection):
     assert figure(facts(page)["Calls"]) == sum(figure(row["calls"][0]) for row in shown_rows(page, "profile"))
 
 
+@pytest.mark.threads
+@pytest.mark.parametrize("window", [[], ["--from", "40ms", "--to", "90ms"]])
+def test_the_flame_graph_equals_the_profile_by_path(show, tmp_path, window):
+    anchor = make_trace("single", 300_000, tmp_path / "several chunks")
+    page = show(anchor, "-j", 3, *window)
+    otfmill("profile", anchor, "--by", "path", *window, "--format", "parquet", "-o", tmp_path / "paths.parquet")
+    expected = pyarrow.parquet.read_table(tmp_path / "paths.parquet").to_pylist()
+    stored = page.evaluate("JSON.parse(document.getElementById('data').textContent).tables.paths.columns")
+    columns = {key: column["values"] for key, column in stored.items()}
+    columns["name"] = [stored["name"]["texts"][place] for place in columns["name"]]
+
+    def by_path(rows):
+        paths = {}
+        for row in rows:
+            paths[row["node"]] = (*paths.get(row["parent"], ()), row["name"])
+        return {paths[row["node"]]: (row["calls"], row["inclusive_ns"], row["self_ns"]) for row in rows}
+
+    shown = by_path(pyarrow.table(columns).to_pylist())
+    narrowest = min(inclusive for _, inclusive, _ in shown.values())
+    assert len(shown) > 1000
+    assert shown == {path: sums for path, sums in by_path(expected).items() if sums[1] >= narrowest}
+
+
 def test_energy_equals_the_commands(show, tmp_path):
     anchor = real_trace("scorep9.0-hip-mi300")
     page = show(anchor)
@@ -161,7 +184,7 @@ def test_energy_equals_the_commands(show, tmp_path):
     assert "Communication" not in page.each("h2")
 
 
-def test_findings_are_those_worked_out_on_paper(show):
+def test_pingpongs_known_figures_are_shown(show):
     page = show(real_trace("scorep7.1-pingpong"))
     assert findings(page)["Largest cost"].startswith("MPI_Init takes 387 ms of self time in 2 calls")
     assert page.text("#messages .lead") == "16 point-to-point messages with 8.36 MB in all."
@@ -274,6 +297,20 @@ def test_awkward_names_stay_text(show, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.click("#zoom-in")
     assert window(page) == pytest.approx([1.5, 4.5], abs=0.01)
+
+
+def test_active_messages_get_a_section(show):
+    archive = Archive()
+    origin, target = archive.ranks(2)
+    issued = archive.define("parameter", "active_message.issued", "uint64")
+    described = {"active_message.handler": ("region", archive.region("greet")), "active_message.bytes": ("uint64", 8)}
+    with origin.call("main", 0, 50):
+        origin.parameter_unsigned_int(10, issued, 7, attributes=described)
+    target.enter(30, "greet", attributes={"active_message.id": ("uint64", 7)})
+    target.leave(35, "greet")
+    page = show(archive)
+    assert page.text("#active_messages .lead") == "1 message with 8 B in all."
+    assert page.each("[data-table=handlers] td") == ["greet", "1", "8 B", "5 ns", "20 ns", "20 ns", "20 ns"]
 
 
 def test_sections_without_data_are_left_out(show, tmp_path):

@@ -133,7 +133,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   };
   const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
   const CallFilter shown{plan.filter, options.min_duration_ns};
-  const Survey found = survey(plan, read);
+  const Survey found = survey(plan, read, WithTree::no);
   const std::size_t locations = archive.locations().size();
   FlowAnchors anchors = options.flows ? find_flows(archive, read, shown, summary) : FlowAnchors({}, locations);
   const TrackLayout layout(archive, found, anchors, options.counters);
@@ -150,10 +150,8 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   write_and_count(head);
   ExportJob job{
       found, layout, *encoder, shown, shift, anchors, std::vector<SliceMarker>(locations), UnitWriter(write_and_count)};
-  trace::ScanOptions scanning = hiding_regions(plan.filter, read);
-  scanning.stacks = true;
   std::deque<Exporter> workers;
-  summary.findings = trace::scan_with(workers, plan, scanning, job).findings;
+  summary.findings = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), job).findings;
   write_instants(job, write_and_count);
   write_and_count(encoder->tail());
   for (const Exporter& worker : workers) {

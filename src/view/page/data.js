@@ -71,6 +71,16 @@
 /** @type {Report} */
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
+// Long lists of numbers are stored as text, with commas between them.
+const unpack = (/** @type {unknown} */ text) => JSON.parse(`[${text}]`);
+for (const row of report.timeline.rows) {
+  if (row.shares) Object.assign(row, { shares: row.shares.map(unpack), starts: unpack(row.starts) });
+  else row.calls = unpack(row.calls);
+}
+for (const curve of report.charts.flatMap(({ curves }) => curves)) {
+  Object.assign(curve, { times: unpack(curve.times), values: unpack(curve.values) });
+}
+
 /**
  * @param {TableName} name
  * @returns {Row[]}

@@ -19,8 +19,8 @@ const NARROWEST_FRAME = 0.002;
 function callTree() {
   /** @type {Frame} */
   const root = { row: { name: "all calls", inclusive_ns: 0 }, children: [] };
-  /** @type {Map<number | null, Frame>} */
-  const frames = new Map([[null, root]]);
+  /** @type {Map<number, Frame>} */
+  const frames = new Map([[0, root]]);
   for (const row of rowsOf("paths")) {
     const frame = { row, parent: frames.get(row.parent), children: [] };
     frames.set(row.node, frame);

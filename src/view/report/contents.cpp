@@ -5,6 +5,7 @@
 #include "analysis/comm.hpp"
 #include "analysis/energy.hpp"
 #include "analysis/profile.hpp"
+#include "view/report/flame.hpp"
 
 namespace otfmill::view {
 namespace {
@@ -27,14 +28,11 @@ void add_total(Contents& contents, const std::string& name, const Batch& table, 
       static_cast<std::int64_t>(std::accumulate(cells.begin(), cells.end(), std::uint64_t{0}));
 }
 
-void add_profiles(const trace::Archive& archive, const ReadOptions& read, Contents& contents) {
-  analysis::Result by_name = analysis::profile(archive, {}, read);
-  add_table(contents, "profile", by_name.table, "self_ns", most_profile_rows);
-  add_total(contents, "profile", by_name.table, "self_ns");
-  contents.notes["profile"] = std::move(by_name.notes);
-  contents.findings = std::move(by_name.findings);
-  const analysis::Result by_path = analysis::profile(archive, {.by = ProfileBy::path}, read);
-  add_table(contents, "paths", by_path.table, "inclusive_ns", most_flame_nodes);
+void add_profile(analysis::Result profile, Contents& contents) {
+  add_table(contents, "profile", profile.table, "self_ns", most_profile_rows);
+  add_total(contents, "profile", profile.table, "self_ns");
+  contents.notes["profile"] = std::move(profile.notes);
+  contents.findings = std::move(profile.findings);
 }
 
 void add_matrix(Contents& contents, const std::string& name, const Batch& matrix) {
@@ -58,16 +56,11 @@ void add_waiting(const trace::Archive& archive, const ReadOptions& read, const t
   contents.critical_path = analysis::find_critical_path(archive, traffic, states);
   const Batch path = analysis::attribute_critical_path(archive, read, traffic, states, contents.critical_path);
   add_table(contents, "critical_path", path, "path_ns");
-  std::erase_if(contents.critical_path, [&](const analysis::PathSegment& segment) {
-    return contents.timeline.row_of[segment.location] == UINT32_MAX ||
-           !filter.window.overlaps(segment.start_ns, segment.end_ns);
-  });
-  if (contents.critical_path.size() > most_overlay_lines) contents.critical_path.clear();
 }
 
 void add_communication(const trace::Archive& archive, const ReadOptions& read, const trace::Filter& filter,
                        Contents& contents) {
-  const bool draws_messages = contents.timeline.bins == 0;
+  const bool draws_messages = contents.found.calls <= most_timeline_calls;
   const tables::MpiTraffic traffic = tables::read_mpi_traffic(archive, read);
   add_matrix(contents, "messages", analysis::message_matrix(archive, filter, traffic));
   add_table(contents, "collectives", analysis::collectives_by_operation(filter, traffic), "time_ns");
@@ -82,30 +75,40 @@ void add_communication(const trace::Archive& archive, const ReadOptions& read, c
     contents.notes["active_messages"] = tables::describe_oddities(active);
     if (draws_messages) add_arrows(active, {filter}, contents.arrows);
   }
-  std::erase_if(contents.arrows, [&](const Arrow& arrow) {
-    const std::vector<std::uint32_t>& row_of = contents.timeline.row_of;
-    return row_of[arrow.from.location] == UINT32_MAX || row_of[arrow.to.location] == UINT32_MAX;
-  });
-  if (contents.arrows.size() > most_overlay_lines) contents.arrows.clear();
 }
 
 void add_energy(const trace::Archive& archive, const ReadOptions& read, Contents& contents) {
-  if (contents.charts.shown.empty() || !contents.charts.shown[0].is_sensor) return;
+  const auto has_samples = [](const LocationSurvey& location) { return !location.series.empty(); };
+  if (std::none_of(contents.found.locations.begin(), contents.found.locations.end(), has_samples)) return;
   analysis::Result energy = analysis::energy(archive, {}, read);
   add_table(contents, "energy", energy.table, "joules");
   contents.notes["energy"] = std::move(energy.notes);
+}
+
+/// Keeps the lines that the timeline can draw.
+void trim_overlays(trace::Window window, Contents& contents) {
+  const auto has_row = [&](std::uint32_t location) { return contents.timeline.row_of[location] != UINT32_MAX; };
+  std::erase_if(contents.critical_path, [&](const analysis::PathSegment& segment) {
+    return !has_row(segment.location) || !window.overlaps(segment.start_ns, segment.end_ns);
+  });
+  if (contents.critical_path.size() > most_overlay_lines) contents.critical_path.clear();
+  std::erase_if(contents.arrows,
+                [&](const Arrow& arrow) { return !has_row(arrow.from.location) || !has_row(arrow.to.location); });
+  if (contents.arrows.size() > most_overlay_lines || contents.timeline.bins != 0) contents.arrows.clear();
 }
 
 }  // namespace
 
 Contents read_contents(const trace::Archive& archive, const ReadOptions& read) {
   const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
-  Contents contents{.found = survey(plan, read)};
+  Contents contents{.found = survey(plan, read, WithTree::yes)};
   contents.timeline = read_timeline(plan, read, contents.found);
   contents.charts = read_charts(plan, read, contents.found);
-  add_profiles(archive, read, contents);
+  contents.tables.emplace("paths", widest_paths(contents.found.tree, archive.regions(), most_flame_nodes));
+  add_profile(analysis::profile(archive, {}, read), contents);
   add_communication(archive, read, plan.filter, contents);
   add_energy(archive, read, contents);
+  trim_overlays(plan.filter.window, contents);
   return contents;
 }
 

@@ -17,7 +17,7 @@ namespace otfmill::view {
 /// The timeline draws messages, and the critical path, only if they have no more parts than this.
 constexpr std::size_t most_overlay_lines = 20'000;
 
-/// The keys of the maps are those that page/data.js lists. A table without rows is left out.
+/// The keys of the maps are those that page/data.js lists.
 struct Contents {
   Survey found;
   Timeline timeline;

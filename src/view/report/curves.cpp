@@ -156,9 +156,8 @@ Charts read_charts(const trace::ScanPlan& plan, const ReadOptions& read, const S
     }
   }
 
-  std::vector<trace::EventFile> files = plan.files;
-  std::erase_if(files, [&](const trace::EventFile& file) { return tracers[file.location->index].empty(); });
-  const trace::ScanPlan sampled(plan.archive, plan.filter, std::move(files), plan.threads, {});
+  const trace::ScanPlan sampled =
+      narrowed(plan, [&](const auto& location) { return !tracers[location.index].empty(); });
   std::deque<SampleReader> workers;
   trace::scan_with(workers, sampled, {.pairing = trace::Pairing::none, .progress = read.progress}, plan.filter, found,
                    tracers);

@@ -2,7 +2,7 @@
 
 #include "view/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -18,6 +18,18 @@ namespace {
 
 using Json = nlohmann::json;
 using trace::Location;
+
+/// With commas between them. Millions of numbers would each cost far more as a JSON value.
+template <class Integer>
+std::string packed(const std::vector<Integer>& numbers) {
+  std::string text;
+  for (const Integer number : numbers) {
+    if (!text.empty()) text += ',';
+    const fmt::format_int digits(number);
+    text.append(digits.data(), digits.size());
+  }
+  return text;
+}
 
 Json column_json(const tables::Batch& table, std::size_t column) {
   const ColumnType type = table.schema->columns[column].type;
@@ -58,7 +70,7 @@ Json calls_json(const std::vector<TimelineCall>& calls) {
     numbers.insert(numbers.end(), {call.start - previous, call.end - call.start, call.depth, call.function});
     previous = call.start;
   }
-  return numbers;
+  return packed(numbers);
 }
 
 /// Rounds the running sum, so that a full bin adds up to 100. A bin with any time in it gets at least 1.
@@ -83,7 +95,9 @@ Json shares_json(const Timeline& timeline, const TimelineRow& row, std::int64_t 
     }
     if (given == 0 && sum > 0) give(std::max_element(self.begin(), self.end()) - self.begin(), 1);
   }
-  return percents;
+  Json json = Json::array();
+  for (const std::vector<int>& of_function : percents) json.push_back(packed(of_function));
+  return json;
 }
 
 Json row_json(const trace::Locations& locations, const Contents& contents, const TimelineRow& row) {
@@ -107,7 +121,7 @@ Json row_json(const trace::Locations& locations, const Contents& contents, const
     json["calls"] = calls_json(row.calls);
   } else {
     json["shares"] = shares_json(contents.timeline, row, contents.found.span.to - contents.found.span.from);
-    json["starts"] = row.starts;
+    json["starts"] = packed(row.starts);
   }
   return json;
 }
@@ -139,9 +153,8 @@ Json chart_json(const trace::Locations& locations, const Chart& chart) {
   for (const Curve& curve : chart.curves) {
     std::string label = process_label(locations, *curve.location);
     if (curve.location->type != LocationType::metric) label += ", " + thread_label(locations, *curve.location);
-    std::vector<double> values = curve.values;
-    for (double& value : values) value = std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
-    json["curves"].push_back({{"label", label}, {"times", curve.times}, {"values", values}});
+    const std::string values = fmt::format("{:.6g}", fmt::join(curve.values, ","));
+    json["curves"].push_back({{"label", label}, {"times", packed(curve.times)}, {"values", values}});
   }
   return json;
 }

@@ -18,30 +18,31 @@ constexpr std::size_t most_summary_names = 12;
 /// Fills `timeline.functions`, and returns each region's place in them. Regions of one name are one function.
 std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const Survey& found, std::size_t most_names,
                                             Timeline& timeline) {
-  std::vector<std::int64_t> self_by_name(regions.names()->size());
+  const std::vector<std::int64_t> self = found.tree.self_ns();
+  const std::vector<Paradigm> paradigms = paradigms_by_name(regions);
+  std::vector<std::optional<std::int64_t>> self_by_name(paradigms.size());
+  for (std::size_t node = 0; node < self.size(); ++node) {
+    std::optional<std::int64_t>& sum = self_by_name[found.tree.name(node)];
+    if (found.tree.sums(node).calls != 0) sum = sum.value_or(0) + self[node];
+  }
   std::vector<std::uint32_t> used;
-  for (std::uint32_t region = 0; region < found.self_ns.size(); ++region) {
-    if (!found.self_ns[region]) continue;
-    self_by_name[regions[region].name] += *found.self_ns[region];
-    used.push_back(region);
+  for (std::uint32_t name = 0; name < self_by_name.size(); ++name) {
+    if (self_by_name[name]) used.push_back(name);
   }
-  std::stable_sort(used.begin(), used.end(), [&](std::uint32_t a, std::uint32_t b) {
-    return self_by_name[regions[a].name] > self_by_name[regions[b].name];
-  });
+  std::stable_sort(used.begin(), used.end(), [&](auto a, auto b) { return self_by_name[a] > self_by_name[b]; });
 
-  std::vector<std::uint32_t> function_of(regions.size());
-  std::map<std::uint32_t, std::size_t> named;
+  std::vector<std::uint32_t> function_by_name(paradigms.size());
   std::map<Paradigm, std::size_t> rests;
-  for (const std::uint32_t region : used) {
-    const trace::Region& described = regions[region];
+  for (const std::uint32_t name : used) {
     const std::size_t next = timeline.functions.size();
-    const bool has_name = named.size() < most_names || named.contains(described.name);
-    function_of[region] = has_name ? named.try_emplace(described.name, next).first->second
-                                   : rests.try_emplace(described.paradigm, next).first->second;
-    if (function_of[region] == next) {
-      timeline.functions.push_back({has_name ? std::optional(regions.name(region)) : std::nullopt, described.paradigm});
-    }
+    const bool has_name = next < most_names;
+    function_by_name[name] = has_name ? next : rests.try_emplace(paradigms[name], next).first->second;
+    if (function_by_name[name] != next) continue;
+    timeline.functions.push_back({has_name ? std::optional((*regions.names())[name]) : std::nullopt, paradigms[name]});
   }
+  std::vector<std::uint32_t> function_of(regions.size());
+  for (std::size_t region = 0; region < regions.size(); ++region)
+    function_of[region] = function_by_name[regions[region].name];
   return function_of;
 }
 
@@ -68,9 +69,8 @@ struct TimelineJob {
   /// By location: the time of the last event so far.
   std::vector<std::int64_t> reached;
 
-  [[nodiscard]] TimelineRow* row_of(const trace::Piece& piece) const {
-    const std::uint32_t row = timeline.row_of[piece.location->index];
-    return row == UINT32_MAX ? nullptr : &timeline.rows[row];
+  [[nodiscard]] TimelineRow& row_of(const trace::Piece& piece) const {
+    return timeline.rows[timeline.row_of[piece.location->index]];
   }
 };
 
@@ -79,12 +79,12 @@ class CallCollector : public trace::ScanWorker {
   explicit CallCollector(TimelineJob& job) : job_(job) {}
 
   void in_order(const trace::Piece& piece) override {
-    TimelineRow* const row = job_.row_of(piece);
+    TimelineRow& row = job_.row_of(piece);
     const trace::Calls& calls = piece.calls;
-    for (std::size_t call = 0; row != nullptr && call < calls.size(); ++call) {
+    for (std::size_t call = 0; call < calls.size(); ++call) {
       if (!job_.window.overlaps(calls.start[call], calls.end[call])) continue;
-      row->calls.push_back({calls.event[call], calls.start[call] - job_.span.from, calls.end[call] - job_.span.from,
-                            job_.function_of[calls.region[call]], calls.depth[call]});
+      row.calls.push_back({calls.event[call], calls.start[call] - job_.span.from, calls.end[call] - job_.span.from,
+                           job_.function_of[calls.region[call]], calls.depth[call]});
     }
   }
 
@@ -107,8 +107,8 @@ class BinFiller : public trace::ScanWorker {
   }
 
   void process(const trace::Piece& piece) override {
-    row_ = job_.row_of(piece);
-    if (row_ == nullptr || piece.size() == 0 || !job_.span.overlaps(now_, piece.times.back())) return;
+    row_ = &job_.row_of(piece);
+    if (piece.size() == 0 || !job_.span.overlaps(now_, piece.times.back())) return;
     now_ = within_span(now_);
     enter_bin(std::min<std::size_t>(now_ / job_.timeline.bin_ns, job_.timeline.bins - 1));
 
@@ -182,7 +182,7 @@ void collect_calls(const trace::ScanPlan& plan, const trace::ScanOptions& option
   }
 }
 
-void fill_bins(const trace::ScanPlan& plan, trace::ScanOptions options, TimelineJob& job) {
+void fill_bins(const trace::ScanPlan& plan, const trace::ScanOptions& options, TimelineJob& job) {
   Timeline& timeline = job.timeline;
   const std::int64_t duration = std::max<std::int64_t>(1, job.span.to - job.span.from);
   const auto most_bins =
@@ -194,7 +194,6 @@ void fill_bins(const trace::ScanPlan& plan, trace::ScanOptions options, Timeline
     row.starts.resize(timeline.bins);
   }
   job.reached.resize(timeline.row_of.size());
-  options.stacks = true;
   std::deque<BinFiller> workers;
   trace::scan_with(workers, plan, options, job);
 }
@@ -213,10 +212,12 @@ Timeline read_timeline(const trace::ScanPlan& plan, const ReadOptions& read, con
   TimelineJob job{timeline,
                   choose_functions(plan.archive.regions(), found, every_call ? SIZE_MAX : most_summary_names, timeline),
                   plan.filter.window, found.span};
+  const trace::ScanPlan calling =
+      narrowed(plan, [&](const auto& location) { return found.locations[location.index].calls != 0; });
   if (every_call) {
-    collect_calls(plan, hiding_regions(plan.filter, read), job);
+    collect_calls(calling, hiding_regions(plan.filter, read), job);
   } else {
-    fill_bins(plan, hiding_regions(plan.filter, read), job);
+    fill_bins(calling, hiding_regions(plan.filter, read), job);
   }
   return timeline;
 }

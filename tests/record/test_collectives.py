@@ -73,6 +73,12 @@ def test_nonblocking(trace):
     ]
 
 
+@pytest.mark.parametrize("trace", ["mpich"], indirect=True)
+def test_persistent(trace):
+    """Open MPI 4 does not have them."""
+    assert trace.traffic(2, "persistent") == ["Start: request (a)", "Wait: allreduce 8/8 (a)"]
+
+
 def test_communicators(trace):
     """Only the sender names a communicator, so a receiver that shows the name has the same one."""
     routes = [

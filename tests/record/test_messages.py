@@ -125,11 +125,9 @@ def test_the_forms_of_mpi_4(trace, mpi):
         pytest.skip("Open MPI 4 implements MPI 3.1")
     assert trace.traffic(1, "mpi_4") == [
         "Recv_c: recv from 0 tag 1 bytes 8",
-        "Start: request (a)",
-        "Wait: allreduce 8/8 (a)",
         "Isendrecv: send to 0 tag 2 bytes 12",
-        "Isendrecv: irecv_request (b)",
-        "Wait: irecv from 0 tag 2 bytes 12 (b)",
+        "Isendrecv: irecv_request (a)",
+        "Wait: irecv from 0 tag 2 bytes 12 (a)",
     ]
 
 

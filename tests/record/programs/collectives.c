@@ -60,6 +60,16 @@ static void nonblocking(void) {
   MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
 }
 
+static void persistent(void) {
+#if MPI_VERSION >= 4
+  MPI_Request request;
+  MPI_Allreduce_init(out, in, 2, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+#endif
+}
+
 /* From the communicator's first rank to its last. It is named by the sender alone, and then freed. */
 static void pass_on(MPI_Comm comm, const char* name) {
   int place = 0;
@@ -130,6 +140,7 @@ int main(int argc, char** argv) {
   RUN(all_to_all);
   RUN(in_place);
   RUN(nonblocking);
+  RUN(persistent);
   RUN(communicators);
   RUN(intercommunicator);
   return MPI_Finalize();

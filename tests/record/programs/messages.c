@@ -195,11 +195,6 @@ static void mpi_4(void) {
   MPI_Request request;
   if (rank == 0) MPI_Send_c(out, 2, MPI_INT, 1, 1, WORLD);
   if (rank == 1) MPI_Recv_c(in, 100, MPI_INT, 0, 1, WORLD, MPI_STATUS_IGNORE);
-  /* In this order: after an MPI_Isendrecv, MPICH 4.0 hangs in it. */
-  MPI_Allreduce_init(out, in, 2, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &request);
-  MPI_Start(&request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
-  MPI_Request_free(&request);
   MPI_Isendrecv(out, 3, MPI_INT, 1 - rank, 2, in, 3, MPI_INT, 1 - rank, 2, WORLD, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 #endif

@@ -75,9 +75,8 @@ def check(name: str, folder: Path) -> bool:
     subprocess.check_output(["otf2-print", "--silent", "-Werror", anchor])
     sends, receives = count_messages(anchor)
     unmatched = (sends - receives).total() + (receives - sends).total()
-    print(
-        f"{name}: {'same' if same else 'DIFFERENT'} results ({len(plain)}), {sends.total()} sends, {unmatched} unmatched"
-    )
+    verdict = "same" if same else "DIFFERENT"
+    print(f"{name}: {verdict} results ({len(plain)}), {sends.total()} sends, {unmatched} unmatched", flush=True)
     return same and bool(sends) and unmatched == 0
 
 

@@ -34,7 +34,8 @@ std::string find_program(const std::string& name) {
 std::string linked_libraries(const std::string& program) {
   // The path travels in the environment, where the shell cannot misread it.
   ::setenv("OTFMILL_PROGRAM", program.c_str(), 1);
-  std::FILE* const listing = ::popen(R"(ldd -- "$OTFMILL_PROGRAM" 2>/dev/null)", "re");  // NOLINT(cert-env33-c)
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
+  std::FILE* const listing = ::popen(R"(ldd -- "$OTFMILL_PROGRAM" 2>/dev/null)", "re");
   ::unsetenv("OTFMILL_PROGRAM");
   if (listing == nullptr) format::throw_file_error("ldd", "run", errno);
   std::string text;

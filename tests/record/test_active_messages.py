@@ -5,6 +5,7 @@ from collections import Counter, deque
 
 import pandas
 import pytest
+
 from support.programs import otfmill
 from support.recordings import MPIS, Recording, quoted, record
 

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support.programs import BUILD, run
 from support.recordings import MPIS, Recording, record
 

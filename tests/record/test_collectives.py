@@ -4,6 +4,7 @@
 """
 
 import pytest
+
 from support.recordings import MPIS, Recording, quoted, record
 
 # For each call: the record, and the bytes of ranks 0, 1 and 2.

@@ -4,6 +4,7 @@ import shlex
 import shutil
 
 import pytest
+
 from support.programs import BUILD, otfmill, program, run
 from support.recordings import MPIS, Recording, launch, quoted, record, recorded
 
@@ -139,6 +140,14 @@ def test_a_full_disk_stops_the_recording_and_not_the_program(tmp_path):
     # Two chunks of 256 KiB, at no more than 24 bytes a call.
     assert 21000 < trace.calls(0).count("step") < 50000
     assert [event.kind for event in trace.select(rank=0)[-2:]] == ["MEASUREMENT_ON_OFF", "PROGRAM_END"]
+
+
+def test_a_disk_that_is_full_from_the_start(tmp_path):
+    result = launch("openmpi", (2, on_bad_host(recorded(tmp_path, LIFECYCLE, "work", 10), DISK_FULL_AT_START=1)))
+    assert result.stdout.count("grew by") == 2
+    [warning] = warnings_in(result)
+    assert warning.endswith("No space left on device; nothing is recorded")
+    assert not list(tmp_path.iterdir())
 
 
 def test_memory_does_not_grow_with_the_trace(tmp_path):

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+
 from support.recordings import MPIS, Recording, quoted, record
 
 EXPECTED = {

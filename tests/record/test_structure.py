@@ -4,6 +4,7 @@ import datetime
 import socket
 
 import pytest
+
 from support.programs import program
 from support.recordings import MPIS, Recording, launch, quoted, record
 

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <mutex>
+#include <tuple>
 
 #include "format/file.hpp"
 #include "format/wire.hpp"
@@ -48,8 +49,8 @@ TailHeader* map_new_tail(const std::string& path) {
 }  // namespace
 
 void Tail::detach() const {
-  static_cast<void>(
-      ::mmap(header, tail_file_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+  // It replaces a mapping of the same size, so it needs nothing that could be lacking.
+  std::ignore = ::mmap(header, tail_file_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
 ProcessFiles::ProcessFiles(const std::string& directory)

@@ -135,12 +135,11 @@ StringId Recording::define_string(std::string_view text) {
 
 void Recording::join(int rank, int ranks, int clock_leader) {
   append({Kind::rank, {rank, ranks, clock_leader}});
-  append_clock_reading();
   const bool joined = with_files([&](ProcessFiles& files) {
     make_folders(paths_.unfinished());
     files.move_to(paths_.process(rank));
   });
-  if (!joined) return;
+  if (!joined) return report_early_failure();
   rank_ = rank;
   ranks_.store(ranks, std::memory_order_release);
 }
@@ -156,7 +155,10 @@ bool Recording::claim_warning() const { return ranks() == 0 || ::unlink(paths_.w
 
 void Recording::fail(const std::string& reason) {
   if (!stop()) return;
-  if (claim_warning()) {
+  if (ranks() == 0) {
+    const std::lock_guard lock(switch_mutex_);
+    early_failure_ = reason;
+  } else if (claim_warning()) {
     warn(reason + "; the recording stops and the program goes on. If " + paths_.archive().anchor() +
          " is missing afterwards, make room and run `otfmill recover`");
   }
@@ -171,6 +173,11 @@ void Recording::close() {
   append({Kind::end});
   with_files([](ProcessFiles& files) { files.close(false); });
   stop();
+}
+
+void Recording::report_early_failure() {
+  const std::lock_guard lock(switch_mutex_);
+  if (!early_failure_.empty()) warn(std::exchange(early_failure_, "") + "; nothing is recorded");
 }
 
 void Recording::discard() {

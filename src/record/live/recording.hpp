@@ -75,6 +75,9 @@ class Recording {
   /// Whether no rank has warned of a failure yet. If so, the caller must.
   [[nodiscard]] bool claim_warning() const;
 
+  /// Warns of a failure from before `join`, if there was one. One rank does this for all.
+  void report_early_failure();
+
   void at_exit();
   /// In a child of `fork`, which has none of the other threads and must take none of their locks.
   void leave_to_parent();
@@ -99,6 +102,7 @@ class Recording {
   std::mutex switch_mutex_;
   bool paused_;
   unsigned levels_;
+  std::string early_failure_;
 
   std::mutex files_mutex_;
   std::atomic<ProcessFiles*> files_ = nullptr;

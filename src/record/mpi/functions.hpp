@@ -33,7 +33,7 @@ struct FunctionTraits {
 
 const FunctionTraits& traits_of(Function function);
 
-constexpr const MpiLibrary& this_mpi = mpi_libraries[mpi_libraries[0].name == OTFMILL_MPI_LIBRARY ? 0 : 1];
+inline constexpr const MpiLibrary& this_mpi = mpi_libraries[mpi_libraries[0].name == OTFMILL_MPI_LIBRARY ? 0 : 1];
 
 /// Finds one of MPI's own symbols, which this library hides, and keeps it in `slot`.
 void* resolve(const char* symbol, std::atomic<void*>& slot);

@@ -84,7 +84,11 @@ void begin() {
   PMPI_Comm_size(comm, &ranks);
   // Since this needs every rank, each one's `otfmill record` has by now seen the folder as it was.
   ClockSync clocks(comm, recording->host());
-  int prepared = rank == 0 && prepare_folder(*recording) ? 1 : 0;
+  recording->append_clock_reading();
+  int first_failed = recording->stopped() ? rank : ranks;
+  PMPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm);  // NOLINT(performance-no-int-to-ptr)
+  if (rank == first_failed) recording->report_early_failure();
+  int prepared = rank == 0 && first_failed == ranks && prepare_folder(*recording) ? 1 : 0;
   PMPI_Bcast(&prepared, 1, MPI_INT, 0, comm);
   if (prepared == 0) {
     PMPI_Comm_free(&comm);

@@ -81,4 +81,11 @@ if(recorded_mpis)
   list(GET recorded_mpis 0 first)
   add_library(otfmill_mpi_default INTERFACE)
   target_link_libraries(otfmill_mpi_default INTERFACE otfmill_mpi_${first})
+
+  # Never built. The recorders are unity builds, so this is what gives clang-tidy and editors a command for each file.
+  add_library(otfmill_record_files OBJECT EXCLUDE_FROM_ALL ${live_sources} ${mpi_sources})
+  target_include_directories(otfmill_record_files PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${first})
+  target_compile_definitions(otfmill_record_files PRIVATE OTFMILL_MPI_LIBRARY="${first}")
+  target_compile_options(otfmill_record_files PRIVATE -Wno-deprecated-declarations)
+  target_link_libraries(otfmill_record_files PRIVATE otfmill_record otfmill_mpi_${first})
 endif()

@@ -12,6 +12,10 @@ using PendingKind = Pending::Kind;
 constinit PendingTable pending_requests;
 constinit PendingTable matched_messages;
 
+PendingTable::Sighting sighting_of(MPI_Request handle, const MPI_Request* variable, std::uint64_t ticks) {
+  return {bits_of(handle), static_cast<const void*>(variable), ticks};
+}
+
 int class_of(int error) {
   int error_class = error;
   PMPI_Error_class(error, &error_class);
@@ -84,17 +88,17 @@ bool has_outcome(int result) {
 
 void requests::start(Call& call, const MPI_Request* request, Pending pending) {
   write_start(call, pending);
-  if (!pending_requests.add({bits_of(*request), request, call.end()}, pending)) write_completion(call, pending, {});
+  if (!pending_requests.add(sighting_of(*request, request, call.end()), pending)) write_completion(call, pending, {});
 }
 
 void requests::prepare_persistent(const MPI_Request* request, Pending pending) {
   pending.persistent = true;
-  pending_requests.add({bits_of(*request), request, Clock::now()}, pending);
+  pending_requests.add(sighting_of(*request, request, Clock::now()), pending);
 }
 
 void requests::start_persistent(Call& call, const MPI_Request* request) {
   if (!call.recorded()) return;
-  const PendingTable::Sighting sighting{bits_of(*request), request, call.end()};
+  const PendingTable::Sighting sighting = sighting_of(*request, request, call.end());
   std::optional<Pending> pending = pending_requests.take(sighting);
   if (!pending) return;
   write_start(call, *pending);
@@ -102,7 +106,7 @@ void requests::start_persistent(Call& call, const MPI_Request* request) {
 }
 
 void requests::abandon(Call& call, const MPI_Request* request) {
-  const std::optional<Pending> pending = pending_requests.take({bits_of(*request), request, UINT64_MAX});
+  const std::optional<Pending> pending = pending_requests.take(sighting_of(*request, request, UINT64_MAX));
   if (!pending || pending->id == 0) return;
   // OTF2 counts a send as complete when its request is freed. A receive can be told only if it has arrived.
   MPI_Status status{};
@@ -135,7 +139,7 @@ void Completion::complete(int result, int index, const MPI_Status& status) {
   const bool each_has_error = result != MPI_SUCCESS && class_of(result) == MPI_ERR_IN_STATUS;
   if (each_has_error && class_of(status.MPI_ERROR) == MPI_ERR_PENDING) return;
 
-  const PendingTable::Sighting sighting{bits_of(handles_[index]), &requests_[index], start_};
+  const PendingTable::Sighting sighting = sighting_of(handles_[index], &requests_[index], start_);
   std::optional<Pending> pending = pending_requests.take(sighting);
   if (!pending) return;
   if (!each_has_error || has_outcome(status.MPI_ERROR)) write_completion(call_, *pending, status);

@@ -2,9 +2,11 @@
  *
  *   CLOCK_SKEW_SECONDS, CLOCK_DRIFT   CLOCK_MONOTONIC is ahead by the first, and gains the second in each second
  *   DISK_FULL_AT                      a write at this offset of any file, or beyond, finds no space
+ *   DISK_FULL_AT_START                no space can be reserved
  */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -32,4 +34,9 @@ ssize_t pwrite(int fd, const void* buf, size_t n, off_t offset) {
     return -1;
   }
   return syscall(SYS_pwrite64, fd, buf, n, offset);
+}
+
+int posix_fallocate(int fd, off_t offset, off_t len) {
+  if (setting("DISK_FULL_AT_START") > 0) return ENOSPC;
+  return fallocate(fd, 0, offset, len) == 0 ? 0 : errno;
 }

@@ -55,7 +55,7 @@ static void have_children(const char* command) {
   }
   int status = 1;
   wait(&status);
-  CHECK(status == 0 && system(command) == 0);
+  CHECK(status == 0 && system(command) == 0); /* NOLINT(bugprone-command-processor) */
   otfmill_region_end(region);
 }
 

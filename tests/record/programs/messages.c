@@ -23,7 +23,7 @@ static void blocking(void) {
   send_ints(3, 1);
   MPI_Ssend(out, 0, MPI_INT, 1, 2, WORLD);
   MPI_Bsend(out, 2, MPI_DOUBLE, 1, 3, WORLD);
-  MPI_Buffer_detach(&detached, &size);
+  MPI_Buffer_detach((void*)&detached, &size);
 }
 
 static void wildcards(void) {

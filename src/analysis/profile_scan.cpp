@@ -1,6 +1,6 @@
 // Each piece is replayed on its own. The calls that are open at its start are entered anew at the time where the
 // piece before stopped, and those still open at its end are left there. The same happens at the edge of each bin, so
-// that pieces, bins and the window all cut calls in one way. A plain profile cuts none, and takes a quicker way.
+// that pieces, bins and the window all cut calls in one way. A plain profile needs that only for its counters.
 
 #include "analysis/profile_scan.hpp"
 
@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "analysis/kept_names.hpp"
+#include "analysis/whole_calls.hpp"
 
 namespace otfmill::analysis {
 namespace {
@@ -27,87 +28,22 @@ struct SharedProfile {
   std::mutex adding{};
 };
 
-void hand_in(SharedProfile& shared, const trace::Piece& piece, const KeyIndex& nodes, const SumRows& rows) {
-  const std::uint32_t group = shared.sums.layout.group_of[piece.location->index];
-  const std::lock_guard lock(shared.adding);
-  shared.sums.add(group, nodes.keys(), rows);
-  if (--shared.pieces_left[group] == 0) shared.sums.finish(group);
-}
-
-/// Adds up whole calls by name. Going backwards meets each call after its callers, with no branch to mispredict.
-class WholeCallWorker : public trace::ScanWorker {
- public:
-  explicit WholeCallWorker(SharedProfile& shared) : shared_(shared) {}
-
-  void process(const trace::Piece& piece) override {
-    const trace::Calls& calls = piece.calls;
-    callers_.resize(std::max(callers_.size(), piece.open_after.size() + calls.size() + 1));
-    std::uint32_t depth = 0;
-    for (const trace::OpenCall& call : piece.open_after) is_outermost(slot_of(call.region), ++depth);
-    for (std::size_t row = calls.size(); row-- > 0;) {
-      const std::uint32_t slot = slot_of(calls.region[row]);
-      const std::uint64_t outermost = is_outermost(slot, calls.depth[row]) ? 1 : 0;
-      CallSums& sums = slots_[slot].sums;
-      ++sums.calls;
-      sums.inclusive += outermost * (static_cast<std::uint64_t>(calls.end[row]) - calls.start[row]);
-      sums.self += calls.self[row];
-    }
-    for (const std::uint32_t slot : used_) {
-      if (slot > 0 && slots_[slot].sums.calls > 0)
-        rows_.add({0, nodes_.number_of({no_node, slot - 1})}, slots_[slot].sums, {});
-      slots_[slot] = {};
-    }
-    hand_in(shared_, piece, nodes_, rows_);
-    used_.clear();
-    nodes_.clear();
-    rows_.clear();
-  }
-
- private:
-  struct Slot {
-    CallSums sums;
-    std::uint32_t depth = 0;  ///< Of the name's outermost call that was met last; 0 if none was.
-  };
-
-  /// 0 is for the calls that are not kept.
-  std::uint32_t slot_of(std::uint32_t region) {
-    const std::uint32_t slot = shared_.names[region] + 1;
-    if (slot >= slots_.size()) [[unlikely]]
-      slots_.resize(slot + 1);
-    if (slots_[slot].depth == 0) [[unlikely]]
-      used_.push_back(slot);
-    return slot;
-  }
-
-  bool is_outermost(std::uint32_t slot, std::uint32_t depth) {
-    callers_[depth] = slot;
-    const std::uint32_t known = slots_[slot].depth;
-    const bool recursive = callers_[known < depth ? known : 0] == slot && slot != 0;
-    slots_[slot].depth = recursive ? known : depth;
-    return !recursive;
-  }
-
-  SharedProfile& shared_;
-  std::vector<Slot> slots_;
-  std::vector<std::uint32_t> used_;
-  std::vector<std::uint32_t> callers_;  ///< By depth: the slot of the call that was met there last.
-  KeyIndex nodes_;
-  SumRows rows_{0};
-};
-
 double increase_between(Value before, Value now) {
   if (before.type == ValueType::none) return 0;
   if (before.is_real() || now.is_real()) return now.to_double() - before.to_double();
   return static_cast<double>(static_cast<std::int64_t>(now.bits - before.bits));
 }
 
-class ReplayWorker : public trace::ScanWorker {
+class ProfileWorker : public trace::ScanWorker {
  public:
-  explicit ReplayWorker(SharedProfile& shared)
+  ProfileWorker(SharedProfile& shared, bool salvage)
       : shared_(shared),
         layout_(shared.sums.layout),
         by_path_(layout_.options.by == ProfileBy::path),
         cuts_calls_(!layout_.window.is_whole() || layout_.bins() > 1),
+        // Salvaging leaves gaps among a call's callers.
+        whole_calls_(!cuts_calls_ && !by_path_ && !salvage),
+        whole_(shared.names, layout_.counters.size()),
         rows_(layout_.counters.size()),
         counted_(layout_.counters.size()) {}
 
@@ -126,8 +62,13 @@ class ReplayWorker : public trace::ScanWorker {
   }
 
   void process(const trace::Piece& piece) override {
-    if (piece.size() > 0) replay(piece);
-    hand_in(shared_, piece, nodes_, rows_);
+    const bool counts = std::find(sampled_.begin(), sampled_.end(), 1) != sampled_.end();
+    if (piece.size() > 0 && (counts || !whole_calls_)) replay(piece, counts);
+    if (whole_calls_) {
+      std::fill(rows_.sums.begin(), rows_.sums.end(), CallSums{});
+      whole_.sum(piece);
+    }
+    hand_in(layout_.group_of[piece.location->index]);
     rows_.clear();
     for (const KeyIndex::Key node : nodes_.keys()) {
       if (!by_path_) cell_by_name_[node.second] = unkept;
@@ -150,23 +91,32 @@ class ReplayWorker : public trace::ScanWorker {
     std::uint32_t path = no_node;  ///< The node of the innermost kept call.
   };
 
+  void hand_in(std::uint32_t group) {
+    const std::lock_guard lock(shared_.adding);
+    ProfileSums& sums = shared_.sums;
+    sums.add_sampled(sampled_);
+    sums.add(group, nodes_.keys(), rows_);
+    sums.add(group, whole_.nodes(), whole_.rows());
+    if (--shared_.pieces_left[group] == 0) sums.finish(group);
+  }
+
   [[nodiscard]] ProfileLayout::Member member_of(const trace::Sample& sample) const {
     return sample.member < layout_.members.size() ? layout_.members[sample.member] : ProfileLayout::Member{};
   }
 
-  void note_last_readings(const trace::Piece& piece, std::vector<Value>& readings) const {
-    std::vector<bool> seen(readings.size());
+  void note_last_readings(const trace::Piece& piece, std::vector<Value>& readings) {
+    sampled_.assign(readings.size(), 0);
     std::size_t missing = readings.size();
     for (std::size_t index = piece.samples.size(); missing > 0 && index-- > 0;) {
       const std::uint32_t counter = member_of(piece.samples[index]).counter;
-      if (counter == ProfileLayout::no_counter || seen[counter]) continue;
+      if (counter == ProfileLayout::no_counter || sampled_[counter] != 0) continue;
       readings[counter] = piece.samples[index].value();
-      seen[counter] = true;
+      sampled_[counter] = 1;
       --missing;
     }
   }
 
-  void replay(const trace::Piece& piece) {
+  void replay(const trace::Piece& piece, bool counts) {
     cells_.assign(1, {.in_bin = true});
     counts_.assign(rows_.width, 0);
     stack_.assign(1, {});
@@ -174,10 +124,10 @@ class ReplayWorker : public trace::ScanWorker {
       stack_.push_back(frame_of(call.event == 0 ? KeptNames::dropped : shared_.names[call.region]));
     }
     begin_bin(bin_at(start_.latest), start_.time);
-    if (counted_.empty())
-      replay_events<false>(piece);
-    else
+    if (counts)
       replay_events<true>(piece);
+    else
+      replay_events<false>(piece);
     if (cuts_calls_) pass_edges(latest_);
     end_bin(piece.times.back());
   }
@@ -316,10 +266,13 @@ class ReplayWorker : public trace::ScanWorker {
   const ProfileLayout& layout_;
   const bool by_path_;
   const bool cuts_calls_;
+  const bool whole_calls_;
+  WholeCalls whole_;
 
   // Of the piece.
   ReplayPosition start_;
   std::int64_t latest_ = 0;
+  std::vector<std::uint8_t> sampled_;  ///< By counter.
   KeyIndex nodes_;
   std::vector<std::uint32_t> cell_by_name_;
   std::vector<Frame> stack_;
@@ -363,14 +316,8 @@ trace::ScanReport scan_profile(trace::ScanPlan plan, Planned planned, ProfileSum
   trace::ScanOptions options;
   options.stacks = true;
   options.progress = progress;
-  // Salvaging leaves gaps among a call's callers.
-  if (layout.window.is_whole() && layout.bins() == 1 && layout.counters.empty() &&
-      layout.options.by != ProfileBy::path && !plan.archive.salvage()) {
-    std::deque<WholeCallWorker> workers;
-    return trace::scan_with(workers, plan, options, shared);
-  }
-  std::deque<ReplayWorker> workers;
-  return trace::scan_with(workers, plan, options, shared);
+  std::deque<ProfileWorker> workers;
+  return trace::scan_with(workers, plan, options, shared, plan.archive.salvage());
 }
 
 }  // namespace otfmill::analysis

@@ -94,6 +94,10 @@ void ProfileSums::add(std::uint32_t group, const std::vector<KeyIndex::Key>& the
   }
 }
 
+void ProfileSums::add_sampled(const std::vector<std::uint8_t>& more) {
+  for (std::size_t counter = 0; counter < more.size(); ++counter) sampled[counter] |= more[counter];
+}
+
 void ProfileSums::add_total(KeyIndex::Key key, const CallSums& sums, std::span<const double> counts,
                             const Spread& spread) {
   const std::size_t row = totals.add(key, sums, counts);
@@ -127,6 +131,7 @@ std::string ProfileSums::to_bytes(const trace::Dictionary& names) const {
   pack_items(bytes, used_names.keys());
   for (const KeyIndex::Key name : used_names.keys()) pack_items(bytes, names[name.first]);
   pack_items(bytes, packed_nodes);
+  pack_items(bytes, sampled);
   pack_items(bytes, spreads);
   pack_rows(bytes, totals);
   std::vector<std::uint32_t> unfinished;
@@ -144,6 +149,7 @@ void ProfileSums::add_bytes(std::string_view bytes, trace::Dictionary& names) {
   for (KeyIndex::Key& node : their_nodes) node.second = codes[node.second].first;
   const std::vector<std::uint32_t> our_nodes = adopt(their_nodes);
 
+  add_sampled(unpack_items<std::vector<std::uint8_t>>(bytes));
   const auto their_spreads = unpack_items<std::vector<Spread>>(bytes);
   unpack_rows(bytes, totals.width, our_nodes, [&](std::size_t row, auto key, const auto& sums, auto counts) {
     add_total(key, sums, counts, their_spreads[row]);

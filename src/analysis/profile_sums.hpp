@@ -52,10 +52,12 @@ struct SumRows {
 constexpr std::uint32_t no_node = UINT32_MAX;
 
 struct ProfileSums {
-  explicit ProfileSums(const ProfileLayout& layout) : layout(layout), totals(layout.counters.size()) {}
+  explicit ProfileSums(const ProfileLayout& layout)
+      : layout(layout), totals(layout.counters.size()), sampled(layout.counters.size()) {}
 
   /// `rows` are of `their_nodes`, in which parents come before their children.
   void add(std::uint32_t group, const std::vector<KeyIndex::Key>& their_nodes, const SumRows& rows);
+  void add_sampled(const std::vector<std::uint8_t>& more);
   /// Says that the group will get no more. If rows sum over processes, it joins the totals and its memory is freed.
   void finish(std::uint32_t group);
   void finish_all();
@@ -70,6 +72,8 @@ struct ProfileSums {
   std::map<std::uint32_t, SumRows> groups;
   SumRows totals;
   std::vector<Spread> spreads;  ///< For each row of `totals`.
+  /// By counter: 1 if it was recorded, and not only defined.
+  std::vector<std::uint8_t> sampled;
 
  private:
   std::vector<std::uint32_t> adopt(const std::vector<KeyIndex::Key>& their_nodes);

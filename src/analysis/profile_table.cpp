@@ -10,7 +10,8 @@
 namespace otfmill::analysis {
 namespace {
 
-tables::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileLayout& layout) {
+tables::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileSums& sums) {
+  const ProfileLayout& layout = sums.layout;
   using enum ColumnType;
   using tables::column;
   const ProfileBy by = layout.options.by;
@@ -43,7 +44,9 @@ tables::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileLay
     columns.push_back(column("max_ns", int64, "The most self time of a process."));
     columns.push_back(column("imbalance", float64, "max_ns / mean_ns.").or_null());
   }
-  for (const CallCounter& counter : layout.counters) {
+  for (std::size_t index = 0; index < layout.counters.size(); ++index) {
+    if (sums.sampled[index] == 0) continue;
+    const CallCounter& counter = layout.counters[index];
     const ColumnType type = counter.integer ? int64 : float64;
     columns.push_back(column(counter.name + "_inclusive", type, "The counter's increase, with callees."));
     columns.push_back(column(counter.name + "_self", type, "The counter's increase, without callees."));
@@ -54,7 +57,7 @@ tables::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileLay
 class ProfileTableMaker {
  public:
   ProfileTableMaker(const trace::Archive& archive, const trace::Filter& filter, const ProfileSums& sums)
-      : sums_(sums), layout_(sums.layout), table_(profile_schema(archive, layout_)) {
+      : sums_(sums), layout_(sums.layout), table_(profile_schema(archive, sums)) {
     const trace::Dictionary& names = *archive.regions().names();
     std::vector<std::uint32_t> codes(names.size());
     std::iota(codes.begin(), codes.end(), 0);
@@ -166,6 +169,7 @@ class ProfileTableMaker {
     if (layout_.sums_processes()) put_spread(sums_.spreads[row], static_cast<std::int64_t>(sums.self));
     const auto counts = rows.counts_of(row);
     for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (sums_.sampled[i / 2] == 0) continue;
       if (layout_.counters[i / 2].integer)
         put(std::llround(counts[i]));
       else

@@ -128,7 +128,7 @@ def test_counters(tmp_path):
     archive = Archive()
     thread = archive.location()
     cycles = archive.metric("cycles", type="uint64", mode="accumulated_start", occurrence="synchronous_strict")
-    archive.metric("temperature", occurrence="synchronous_strict")
+    archive.metric("never recorded", mode="accumulated_start", occurrence="synchronous_strict")
     events = [("enter", "f", 1000), ("enter", "g", 1010), ("enter", "f", 1030), ("leave", "f", 1070)]
     for time, (kind, region, count) in enumerate([*events, ("leave", "g", 1150), ("leave", "f", 1310)]):
         thread.sample(10 * time, cycles, 2**60 + count)
@@ -136,7 +136,7 @@ def test_counters(tmp_path):
     trace = archive.write(tmp_path)
     rows = profile(trace)
     assert cells(rows, "name", "cycles_inclusive", "cycles_self") == [("f", 310, 210), ("g", 140, 100)]
-    assert "temperature_self" not in rows[0]
+    assert times(rows) == {"f": (2, 50, 30), "g": (1, 30, 20)} and "never recorded_self" not in rows[0]
     assert cells(profile(trace, "--from", "35ns"), "name", "cycles_self") == [("f", 160), ("g", 80)]
 
 

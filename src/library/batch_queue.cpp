@@ -4,7 +4,7 @@
 
 namespace otfmill::library {
 
-void BatchQueue::put(std::size_t unit, std::vector<Table> batches) {
+void BatchQueue::put(std::size_t unit, std::vector<Packed> batches) {
   constexpr std::size_t most_ready = 4;
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return abandoned_ || ready_.size() < most_ready; });

@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "library/table_source.hpp"
 #include "otfmill/options.hpp"
-#include "otfmill/table.hpp"
 
 namespace otfmill::library {
 
@@ -21,13 +21,13 @@ class BatchQueue {
   struct Abandoned {};
 
   /// Each unit from 0 up is put once. Waits while the reader is behind.
-  void put(std::size_t unit, std::vector<Table> batches);
+  void put(std::size_t unit, std::vector<Packed> batches);
   void set_progress(const Progress& progress);
   /// `error` may be null. If not, `take` throws it after the batches before it.
   void close(std::exception_ptr error);
 
   struct Taken {
-    std::optional<Table> batch;
+    std::optional<Packed> batch;
     bool ended = false;
     Progress progress;
   };
@@ -38,8 +38,8 @@ class BatchQueue {
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Table> ready_;
-  std::map<std::size_t, std::vector<Table>> early_;
+  std::deque<Packed> ready_;
+  std::map<std::size_t, std::vector<Packed>> early_;
   std::size_t next_unit_ = 0;
   Progress progress_;
   bool closed_ = false;

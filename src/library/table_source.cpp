@@ -13,12 +13,9 @@ using tables::Batch;
 
 class QueueWorker final : public trace::ScanWorker {
  public:
-  QueueWorker(const trace::ScanPlan& plan, std::span<const tables::ChosenTable> chosen, BatchQueue& queue)
-      : queue_(queue), builder_(plan, chosen, [this](Batch& batch) {
-          auto taken = std::make_shared<Batch>(batch.schema);
-          taken->columns.swap(batch.columns);
-          batches_.emplace_back(std::move(taken));
-        }) {}
+  QueueWorker(const trace::ScanPlan& plan, std::span<const tables::ChosenTable> chosen, const Packer& pack,
+              BatchQueue& queue)
+      : queue_(queue), builder_(plan, chosen, [this, &pack](Batch& batch) { batches_.push_back(pack(batch)); }) {}
 
   void process(const trace::Piece& piece) override { builder_.add(piece); }
 
@@ -29,31 +26,25 @@ class QueueWorker final : public trace::ScanWorker {
 
  private:
   BatchQueue& queue_;
-  std::vector<Table> batches_;
+  std::vector<Packed> batches_;
   tables::TableBuilder builder_;
 };
 
-std::vector<tables::ChosenTable> choose_one(const trace::Archive& archive, const std::string& name) {
-  std::vector<tables::ChosenTable> chosen = tables::choose_tables(archive, {name});
-  if (chosen.front().kind->name != trace::lower_case(name))
-    throw UsageError("'" + name + "' is not the name of one table");
-  return chosen;
-}
-
-class TableSource final : public detail::Source<Table> {
+class PackedSource final : public detail::Source<Packed> {
  public:
-  TableSource(Trace trace, const std::string& name, ReadOptions options)
+  PackedSource(Trace trace, const std::string& name, ReadOptions options, Packer pack)
       : trace_(std::move(trace)),
         options_(std::move(options)),
-        chosen_(choose_one(trace_.internal(), name)),
+        pack_(std::move(pack)),
+        chosen_{choose_table(trace_.internal(), name)},
         plan_(trace::plan_scan(trace_.internal(), trace::Filter(trace_.internal(), options_.selection),
                                options_.threads, tables::pairing_for(chosen_))) {}
 
-  TableSource(const TableSource&) = delete;
-  TableSource& operator=(const TableSource&) = delete;
-  ~TableSource() override { queue_.abandon(); }
+  PackedSource(const PackedSource&) = delete;
+  PackedSource& operator=(const PackedSource&) = delete;
+  ~PackedSource() override { queue_.abandon(); }
 
-  std::optional<Table> next() override {
+  std::optional<Packed> next() override {
     if (!producer_.joinable()) producer_ = std::jthread([this] { run_producer(); });
     for (;;) {
       BatchQueue::Taken taken = queue_.take();
@@ -61,7 +52,7 @@ class TableSource final : public detail::Source<Table> {
       if (!taken.batch && !taken.ended) continue;
       ended_ = taken.ended;
       const bool is_first = !std::exchange(gave_batch_, true);
-      return taken.ended && is_first ? Table(std::make_shared<Batch>(chosen_.front().schema)) : std::move(taken.batch);
+      return taken.ended && is_first ? packed(Batch(chosen_.front().schema)) : std::move(taken.batch);
     }
   }
 
@@ -70,6 +61,8 @@ class TableSource final : public detail::Source<Table> {
   }
 
  private:
+  [[nodiscard]] Packed packed(Batch batch) const { return pack_(batch); }
+
   void run_producer() {
     try {
       produce();
@@ -86,21 +79,21 @@ class TableSource final : public detail::Source<Table> {
     if (tables::needs_scan(chosen_)) {
       std::deque<QueueWorker> workers;
       findings = trace::scan_with(workers, plan_, {.pairing = tables::pairing_for(chosen_), .progress = progress},
-                                  plan_, chosen_, queue_)
+                                  plan_, chosen_, pack_, queue_)
                      .findings;
       unit = plan_.units();
     }
     warnings_ = findings.warnings();
     tables::whole_table_rows(chosen_.front(), plan_, {options_.selection, options_.threads, progress}, findings,
                              warnings_, [&](const Batch& rows) {
-                               tables::each_slice(rows, [&](const Batch& slice) {
-                                 queue_.put(unit++, {Table(std::make_shared<Batch>(slice))});
-                               });
+                               tables::each_slice(rows,
+                                                  [&](const Batch& slice) { queue_.put(unit++, {packed(slice)}); });
                              });
   }
 
   Trace trace_;
   ReadOptions options_;
+  Packer pack_;
   std::vector<tables::ChosenTable> chosen_;
   trace::ScanPlan plan_;
   BatchQueue queue_;
@@ -110,10 +103,43 @@ class TableSource final : public detail::Source<Table> {
   std::jthread producer_;  ///< Last, so that it is joined first.
 };
 
+Packed take_columns(Batch& batch) {
+  auto taken = std::make_shared<Batch>(batch.schema);
+  taken->columns.swap(batch.columns);
+  return taken;
+}
+
+class TableSource final : public detail::Source<Table> {
+ public:
+  explicit TableSource(Stream<Packed> batches) : batches_(std::move(batches)) {}
+
+  std::optional<Table> next() override {
+    const std::optional<Packed> batch = batches_.next();
+    if (!batch) return std::nullopt;
+    return Table(std::static_pointer_cast<const Batch>(*batch));
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override { return batches_.warnings(); }
+
+ private:
+  Stream<Packed> batches_;
+};
+
 }  // namespace
 
+tables::ChosenTable choose_table(const trace::Archive& archive, const std::string& name) {
+  tables::ChosenTable chosen = tables::choose_tables(archive, {name}).front();
+  if (chosen.kind->name != trace::lower_case(name)) throw UsageError("'" + name + "' is not the name of one table");
+  return chosen;
+}
+
+Stream<Packed> packed_batches(Trace trace, const std::string& name, ReadOptions options, Packer pack) {
+  return Stream<Packed>(std::make_unique<PackedSource>(std::move(trace), name, std::move(options), std::move(pack)));
+}
+
 Stream<Table> table_batches(Trace trace, const std::string& name, ReadOptions options) {
-  return Stream<Table>(std::make_unique<TableSource>(std::move(trace), name, std::move(options)));
+  return Stream<Table>(
+      std::make_unique<TableSource>(packed_batches(std::move(trace), name, std::move(options), take_columns)));
 }
 
 }  // namespace otfmill::library

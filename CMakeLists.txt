@@ -12,8 +12,16 @@ include(cmake/layers.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 
-foreach(folder src/format src/trace src/tables src/output src/analysis src/view src/record src/commands src/library
-               src/distributed apps python packaging)
+set(folders src/format src/trace src/tables src/output src/analysis src/view src/record src/commands src/library
+            src/distributed apps python packaging)
+if(SKBUILD)
+  # A wheel holds only the Python module, and compiles {fmt} in.
+  list(REMOVE_ITEM folders src/view src/distributed apps packaging)
+  add_compile_definitions(FMT_HEADER_ONLY)
+  add_link_options(LINKER:--as-needed)
+endif()
+
+foreach(folder IN LISTS folders)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,62 @@
+#pragma once
+
+// The structures of Apache Arrow's C data and C stream interfaces, whose layout is fixed for ever.
+
+#include <cstdint>
+
+namespace otfmill::python {
+
+struct ArrowSchema {
+  static constexpr const char* capsule_name = "arrow_schema";
+  static constexpr std::int64_t nullable = 2;
+
+  const char* format;
+  const char* name;
+  const char* metadata;
+  std::int64_t flags;
+  std::int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  static constexpr const char* capsule_name = "arrow_array";
+
+  std::int64_t length;
+  std::int64_t null_count;
+  std::int64_t offset;
+  std::int64_t n_buffers;
+  std::int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+struct ArrowArrayStream {
+  static constexpr const char* capsule_name = "arrow_array_stream";
+
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowArrayStream*, ArrowArray*);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+
+/// Holds one of these, and releases it in the end unless a consumer has moved it away.
+template <class Struct>
+struct Owned {
+  explicit Owned(Struct taken) : value(taken) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (value.release != nullptr) value.release(&value);
+  }
+
+  Struct value;
+};
+
+}  // namespace otfmill::python

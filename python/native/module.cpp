@@ -1,0 +1,210 @@
+// otfmill._native: plain arguments in, Arrow capsules out. The package around it is the public API.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include "analysis/comm.hpp"
+#include "analysis/critical_path.hpp"
+#include "analysis/energy.hpp"
+#include "analysis/profile.hpp"
+#include "analysis/sensor_kinds.hpp"
+#include "analysis/waits.hpp"
+#include "commands/json_reports.hpp"
+#include "native/interpreter.hpp"
+#include "native/rows.hpp"
+#include "otfmill/convert.hpp"
+#include "trace/selection_text.hpp"
+#include "trace/text.hpp"
+
+namespace otfmill::python {
+namespace nb = nanobind;
+
+namespace {
+
+using Names = std::vector<std::string>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class Struct>
+nb::capsule capsule_of(Struct exported) {
+  static_assert(std::is_standard_layout_v<Owned<Struct>>, "consumers take it for the structure itself");
+  return {new Owned<Struct>(exported), Struct::capsule_name,
+          [](void* owned) noexcept { delete static_cast<Owned<Struct>*>(owned); }};
+}
+
+/// `words` are in the order of the enumeration.
+template <class Enumeration>
+Enumeration choose(const std::string& argument, const std::string& word, const Names& words) {
+  std::string known;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (words[index] == trace::lower_case(word)) return static_cast<Enumeration>(index);
+    known += (index == 0 ? "" : ", ") + words[index];
+  }
+  throw UsageError(argument + ": '" + word + "' is not one of " + known);
+}
+
+std::string path_of(const nb::bytes& encoded) {
+  std::string path(encoded.c_str(), encoded.size());
+  if (path.find('\0') != std::string::npos) throw UsageError("a path cannot hold a null character");
+  return path;
+}
+
+void bind_options(nb::module_& module) {
+  module.def("parse_time", [](const std::string& text) { return trace::parse_time(text); });
+  nb::class_<ReadOptions>(module, "ReadOptions")
+      .def(
+          "__init__",
+          [](ReadOptions* self, std::optional<std::int64_t> from_ns, std::optional<std::int64_t> to_ns,
+             const std::optional<std::string>& ranks, const std::vector<Names>& names, unsigned threads) {
+            std::vector<RankRange> ranges = ranks ? trace::parse_ranks(*ranks) : std::vector<RankRange>();
+            new (self) ReadOptions{{from_ns, to_ns, std::move(ranges), names.at(0), names.at(1), names.at(2),
+                                    names.at(3), names.at(4), names.at(5)},
+                                   threads};
+          },
+          nb::arg("from_ns").none(), nb::arg("to_ns").none(), nb::arg("ranks").none(), nb::arg("names"),
+          nb::arg("threads"));
+}
+
+std::vector<std::tuple<std::string, std::string, std::string>> describe_columns(const Rows& rows) {
+  static constexpr const char* type_names[] = {"int32", "int64", "uint32", "uint64", "float64", "text"};
+  std::vector<std::tuple<std::string, std::string, std::string>> described;
+  for (const tables::ColumnSchema& column : rows.schema->columns) {
+    const std::string type = type_names[static_cast<std::size_t>(column.type)];
+    described.emplace_back(trace::valid_utf8(column.name), column.list ? "list of " + type : type,
+                           trace::printable(column.doc));
+  }
+  return described;
+}
+
+void bind_rows(nb::module_& module) {
+  nb::class_<Reader>(module, "Reader").def("next", [](Reader& reader) -> nb::object {
+    const std::optional<ArrowArray> array = [&] {
+      const nb::gil_scoped_release released;
+      return reader.next();
+    }();
+    return array ? nb::object(capsule_of(*array)) : nb::none();
+  });
+  nb::class_<Rows>(module, "Rows")
+      .def("name", [](const Rows& rows) { return rows.schema->name; })
+      .def("count", [](const Rows& rows) { return rows.count; })
+      .def("columns", describe_columns)
+      .def("schema", [](const Rows& rows) { return capsule_of(export_schema(*rows.schema)); })
+      .def("read", &Rows::read, WithoutGil())
+      .def("stream", [](const Rows& rows) {
+        std::unique_ptr<Reader> reader = [&] {
+          const nb::gil_scoped_release released;
+          return rows.read();
+        }();
+        return capsule_of(export_stream(std::move(reader)));
+      });
+}
+
+std::string summary_as_json(const Trace& trace, const ReadOptions& read) {
+  const commands::Summary summary = commands::summarise(trace.internal(), interruptible(read));
+  warn(summary.findings.warnings());
+  return commands::summary_json(summary);
+}
+
+void bind_trace(nb::module_& module) {
+  nb::class_<Trace>(module, "Trace")
+      .def("__init__",
+           [](Trace* self, const nb::bytes& encoded, bool salvage) {
+             const std::string path = path_of(encoded);
+             const nb::gil_scoped_release released;
+             new (self) Trace(path, {salvage});
+           })
+      .def("path", [](const Trace& trace) { return nb::bytes(trace.path().data(), trace.path().size()); })
+      .def("producer", [](const Trace& trace) { return trace::valid_utf8(trace.producer()); })
+      .def("location_count", [](const Trace& trace) { return trace.internal().locations().size(); })
+      .def("info", summary_as_json, WithoutGil())
+      .def("table", Rows::of_trace, WithoutGil());
+  module.def("table_names", [] {
+    Names names;
+    for (const tables::TableKind& kind : tables::table_kinds()) names.emplace_back(kind.name);
+    return names;
+  });
+  module.def("convert",
+             [](const Trace& trace, const nb::bytes& encoded, const std::string& format, const std::string& layout,
+                const Names& tables, bool force, bool raw_text, const ReadOptions& read) {
+               const std::string folder = path_of(encoded);
+               const nb::gil_scoped_release released;
+               const ConvertOptions options{format, choose<Layout>("layout", layout, {"tables", "fastotf2"}), tables,
+                                            force, raw_text};
+               const ConvertResult result = convert(trace, folder, options, interruptible(read));
+               warn(result.warnings);
+               return std::tuple(result.events, result.rows, result.files, result.bytes);
+             });
+}
+
+/// The rows, and the notes that go with them.
+using Analysed = std::pair<Rows, Names>;
+
+Analysed deliver(analysis::Result result) {
+  warn(result.findings.warnings());
+  for (std::string& note : result.notes) note = trace::printable(note);
+  return {Rows::in_memory(result.table), std::move(result.notes)};
+}
+
+Analysed run_profile(const Trace& trace, const Trace* other, const std::string& by, std::uint32_t bins,
+                     const ReadOptions& read) {
+  const ProfileOptions options{choose<ProfileBy>("by", by, {"name", "process", "thread", "path"}), bins};
+  if (other == nullptr) return deliver(analysis::profile(trace.internal(), options, interruptible(read)));
+  return deliver(analysis::compare_profiles(trace.internal(), other->internal(), options, interruptible(read)));
+}
+
+Analysed run_comm(const Trace& trace, const std::string& level, const std::string& by, const ReadOptions& read) {
+  const CommOptions options{choose<CommLevel>("level", level, {"mpi", "async"}),
+                            choose<CommBy>("by", by, {"pair", "size", "operation", "handler"})};
+  return deliver(analysis::comm(trace.internal(), options, interruptible(read)));
+}
+
+Analysed run_waits(const Trace& trace, const ReadOptions& read) {
+  return deliver(analysis::waits(trace.internal(), interruptible(read)));
+}
+
+Analysed run_critical_path(const Trace& trace, const std::string& by, const ReadOptions& read) {
+  const CriticalPathOptions options{choose<CriticalPathBy>("by", by, {"name", "segment"})};
+  return deliver(analysis::critical_path(trace.internal(), options, interruptible(read)));
+}
+
+using SensorFields =
+    std::tuple<std::string, std::optional<std::string>, std::optional<double>, std::optional<double>, Names>;
+
+Analysed run_energy(const Trace& trace, const std::vector<SensorFields>& sensors, bool only_sensors,
+                    const ReadOptions& read) {
+  EnergyOptions options;
+  for (const auto& [name, kind, scale, wrap, covers] : sensors) {
+    options.sensors.push_back({name, std::nullopt, scale, wrap, covers});
+    if (kind) options.sensors.back().kind = analysis::sensor_kind_named(*kind);
+  }
+  const auto analyse = only_sensors ? analysis::energy_sensors : analysis::energy;
+  return deliver(analyse(trace.internal(), options, interruptible(read)));
+}
+
+void bind_analyses(nb::module_& module) {
+  module.def("profile", run_profile, nb::arg("trace"), nb::arg("other").none(), nb::arg("by"), nb::arg("bins"),
+             nb::arg("read"), WithoutGil());
+  module.def("comm", run_comm, WithoutGil());
+  module.def("waits", run_waits, WithoutGil());
+  module.def("critical_path", run_critical_path, WithoutGil());
+  module.def("energy", run_energy, WithoutGil());
+}
+
+}  // namespace
+}  // namespace otfmill::python
+
+NB_MODULE(_native, module) {
+  namespace python = otfmill::python;
+  // Notebooks keep objects alive past the end of the interpreter, which is no fault to report.
+  nanobind::set_leak_warnings(false);
+  module.attr("version") = OTFMILL_VERSION;
+  python::translate_errors();
+  python::bind_options(module);
+  python::bind_rows(module);
+  python::bind_trace(module);
+  python::bind_analyses(module);
+}

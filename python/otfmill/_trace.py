@@ -1,0 +1,125 @@
+"""An opened trace, with its tables and analyses."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+from otfmill import _native
+from otfmill._selection import Places, ReadOptions, native_options, whole_number, words
+from otfmill._table import Table
+
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """Chooses the sensors whose metric has this name, or else matches it as a glob, and overrides what is assumed.
+
+    `kind` is what the samples say. `scale` is joules, or watts, for each unit of a sample. `wrap` is where a counter
+    starts again from 0. `covers` names the threads whose calls share the energy.
+    """
+
+    name: str
+    kind: Literal["counter", "interval", "interval_next", "power", "power_last", "power_next"] | None = None
+    scale: float | None = None
+    wrap: float | None = None
+    covers: Places | None = None
+
+
+Sensors = str | Sensor | Iterable[str | Sensor]
+
+
+class Trace:
+    """An opened OTF2 archive. It keeps no file open, and any thread may use it.
+
+    Every method that reads events takes the keywords of `ReadOptions`, such as `start="1.5s"` or `ranks=range(4)`.
+    """
+
+    def __init__(self, path: AnyPath, *, salvage: bool = False) -> None:
+        """The same as `otfmill.open`."""
+        # Absolute, because events are read later, when the current folder may be another.
+        self._trace = _native.Trace(bytes(Path(os.fsdecode(path)).absolute()), bool(salvage))
+
+    @property
+    def path(self) -> Path:
+        """The anchor file."""
+        return Path(os.fsdecode(self._trace.path()))
+
+    @property
+    def producer(self) -> str:
+        """The tool that wrote the trace, such as "Score-P 9.0"."""
+        return self._trace.producer()
+
+    def info(self, **options: Unpack[ReadOptions]) -> dict[str, Any]:
+        """What `otfmill info --json` prints: "duration_ns", "events", "events_by_kind", "metrics" and more."""
+        return dict(json.loads(self._trace.info(native_options(options))))
+
+    def table(self, name: str, **options: Unpack[ReadOptions]) -> Table:
+        """One of the tables that `convert` writes, such as "calls", "metrics" or "locations"; see `table_names`."""
+        return Table(self._trace.table(name, native_options(options)))
+
+    def profile(
+        self,
+        *,
+        by: Literal["name", "process", "thread", "path"] = "name",
+        bins: int = 0,
+        compare: "Trace | None" = None,
+        **options: Unpack[ReadOptions],
+    ) -> Table:
+        """Where the time went. `bins` splits it into equal parts, and `compare` sets another run beside this one."""
+        other = None if compare is None else compare._trace
+        bins = whole_number("bins", bins, range(2**32))
+        return Table(*_native.profile(self._trace, other, by, bins, native_options(options)))
+
+    def comm(
+        self,
+        *,
+        by: Literal["pair", "size", "operation", "handler"] = "pair",
+        level: Literal["mpi", "async"] = "mpi",
+        **options: Unpack[ReadOptions],
+    ) -> Table:
+        """Who sends how much to whom: MPI messages, or with `level="async"` active messages."""
+        return Table(*_native.comm(self._trace, level, by, native_options(options)))
+
+    def waits(self, **options: Unpack[ReadOptions]) -> Table:
+        """The time that MPI calls spend waiting, by pattern, location, function and the peer that was waited for."""
+        return Table(*_native.waits(self._trace, native_options(options)))
+
+    def critical_path(self, *, by: Literal["name", "segment"] = "name", **options: Unpack[ReadOptions]) -> Table:
+        """What to speed up so that the run gets shorter: the path's time in each region, or its segments."""
+        return Table(*_native.critical_path(self._trace, by, native_options(options)))
+
+    def energy(self, *, sensors: Sensors = (), **options: Unpack[ReadOptions]) -> Table:
+        """Where the energy went. Unless `sensors` chooses some, each device gets its best one."""
+        return Table(*_native.energy(self._trace, _sensor_fields(sensors), False, native_options(options)))
+
+    def energy_sensors(self, *, sensors: Sensors = (), **options: Unpack[ReadOptions]) -> Table:
+        """The sensors that `energy` uses, with what it assumes of each and the threads that each covers."""
+        return Table(*_native.energy(self._trace, _sensor_fields(sensors), True, native_options(options)))
+
+    def __repr__(self) -> str:
+        count = self._trace.location_count()
+        locations = f"{count:,} location{'' if count == 1 else 's'}"
+        return f"<otfmill.Trace {str(self.path)!r}, {locations}, by {self.producer!r}>"
+
+
+def _sensor_fields(sensors: Sensors) -> list[tuple[str, str | None, float | None, float | None, list[str]]]:
+    several = [sensors] if isinstance(sensors, str | Sensor) else sensors
+    described = [Sensor(sensor) if isinstance(sensor, str) else sensor for sensor in several]
+    return [(sensor.name, sensor.kind, sensor.scale, sensor.wrap, words(sensor.covers)) for sensor in described]
+
+
+def open(path: AnyPath, *, salvage: bool = False) -> Trace:
+    """Opens an anchor file, or a folder that holds exactly one, and reads its global definitions.
+
+    With `salvage`, a damaged archive gives what is sound in it and a `TraceWarning`, in place of a `DamageError`.
+    """
+    return Trace(path, salvage=salvage)
+
+
+def table_names() -> list[str]:
+    """All names that `Trace.table` takes. A table of a kind of record that a trace lacks has no rows."""
+    return _native.table_names()

@@ -1,0 +1,18 @@
+# otfmill's programs, library and Open MPI recorder on Debian 12. See docs/install.md.
+FROM debian:12-slim AS build
+COPY scripts/packages/converter.txt /packages.txt
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends $(grep -v '^#' /packages.txt | cut -d' ' -f1) libopenmpi-dev
+COPY . /source
+RUN cmake -S /source -B /build -G Ninja -DOTFMILL_BUILD_TESTS=OFF \
+    && cmake --build /build \
+    && cmake --install /build --prefix /installed --strip
+
+FROM debian:12-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends openmpi-bin \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=build /installed /usr/local
+WORKDIR /data
+ENTRYPOINT ["otfmill"]
+CMD ["--help"]

@@ -18,8 +18,8 @@ using Counts = std::array<std::uint64_t, tallies>;
 /// Every rank works out the same deal: the longest location first, each to the rank that has least so far.
 std::vector<otfmill::LocationId> own_locations(const otfmill::Trace& trace, int rank, int ranks) {
   auto locations = trace.definitions<otfmill::definition::Location>();
-  std::stable_sort(locations.begin(), locations.end(),
-                   [](const auto& a, const auto& b) { return a.number_of_events > b.number_of_events; });
+  std::sort(locations.begin(), locations.end(),
+            [](const auto& a, const auto& b) { return a.number_of_events > b.number_of_events; });
   std::vector<std::uint64_t> loads(ranks);
   std::vector<otfmill::LocationId> own;
   for (const auto& location : locations) {

@@ -11,4 +11,3 @@ if(NOT MPI_CXX_FOUND)
 endif()
 
 otfmill_add_layer(distributed USES otfmill_commands otfmill_analysis PRIVATE MPI::MPI_CXX)
-set_target_properties(otfmill_distributed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -57,8 +57,7 @@ std::vector<Bundle> bundle_files(const trace::ScanPlan& plan, const std::vector<
 
 /// The heaviest first, each to the rank that has least so far. A share keeps the plan's order.
 std::vector<Share> deal_bundles(const trace::ScanPlan& plan, std::vector<Bundle> bundles, std::size_t ranks) {
-  std::stable_sort(bundles.begin(), bundles.end(),
-                   [](const Bundle& a, const Bundle& b) { return a.weight > b.weight; });
+  std::sort(bundles.begin(), bundles.end(), [](const Bundle& a, const Bundle& b) { return a.weight > b.weight; });
   using WeightAndRank = std::pair<std::uint64_t, std::size_t>;
   std::priority_queue<WeightAndRank, std::vector<WeightAndRank>, std::greater<>> lightest;
   for (std::size_t rank = 0; rank < ranks; ++rank) lightest.emplace(0, rank);

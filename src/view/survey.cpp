@@ -7,10 +7,15 @@ namespace {
 
 class Surveyor : public trace::ScanWorker {
  public:
-  Surveyor(const trace::ScanPlan& plan, WithTree with_tree, std::vector<LocationSurvey>& locations)
-      : regions_(plan.archive.regions()), filter_(plan.filter), with_tree_(with_tree), locations_(locations) {}
+  Surveyor(const trace::ScanPlan& plan, const SurveyExtras& extras, std::vector<LocationSurvey>& locations)
+      : regions_(plan.archive.regions()),
+        filter_(plan.filter),
+        with_tree_(extras.tree),
+        extra_(extras.make_worker ? extras.make_worker() : std::make_unique<trace::ScanWorker>()),
+        locations_(locations) {}
 
   void in_order(const trace::Piece& piece) override {
+    extra_->in_order(piece);
     LocationSurvey& location = locations_[piece.location->index];
     for (const trace::Sample& sample : piece.samples) {
       if (!keeps_sample(filter_, piece, sample)) continue;
@@ -27,12 +32,13 @@ class Surveyor : public trace::ScanWorker {
   }
 
   void process(const trace::Piece& piece) override {
+    extra_->process(piece);
     const trace::Calls& calls = piece.calls;
     std::uint64_t kept = 0;
     for (std::size_t row = 0; row < calls.size(); ++row) {
       kept += filter_.window.overlaps(calls.start[row], calls.end[row]) ? 1 : 0;
     }
-    if (with_tree_ == WithTree::yes) tree.add(piece, regions_, filter_.window);
+    if (with_tree_) tree.add(piece, regions_, filter_.window);
     std::atomic_ref(locations_[piece.location->index].calls).fetch_add(kept, std::memory_order_relaxed);
   }
 
@@ -41,7 +47,8 @@ class Surveyor : public trace::ScanWorker {
  private:
   const trace::Regions& regions_;
   const trace::Filter& filter_;
-  WithTree with_tree_;
+  bool with_tree_;
+  std::unique_ptr<trace::ScanWorker> extra_;
   std::vector<LocationSurvey>& locations_;
 };
 
@@ -51,25 +58,16 @@ trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions
   return {.stacks = true, .decoding = {.visible_regions = filter.regions}, .progress = read.progress};
 }
 
-trace::ScanPlan narrowed(const trace::ScanPlan& plan, const std::function<bool(const trace::Location&)>& wanted) {
-  std::vector<trace::EventFile> files = plan.files;
-  std::erase_if(files, [&](const trace::EventFile& file) { return !wanted(*file.location); });
-  return {plan.archive, plan.filter, std::move(files), plan.threads, {}};
-}
-
-Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, WithTree with_tree) {
+Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras) {
   Survey found;
   found.locations.resize(plan.archive.locations().size());
   std::deque<Surveyor> workers;
-  found.report = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), plan, with_tree, found.locations);
+  found.report = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), plan, extras, found.locations);
 
   found.tree = std::move(workers[0].tree);
   for (std::size_t worker = 1; worker < workers.size(); ++worker) found.tree.add(workers[worker].tree);
   for (const LocationSurvey& location : found.locations) found.calls += location.calls;
-  if (const auto& events = found.report.span) {
-    found.span.from = std::max(events->from, plan.filter.window.from);
-    found.span.to = std::max(found.span.from, std::min(events->to, plan.filter.window.to));
-  }
+  if (found.report.span) found.span = span_within(*found.report.span, plan.filter.window);
   return found;
 }
 

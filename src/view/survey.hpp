@@ -1,10 +1,11 @@
 #pragma once
 
-// A first scan, which finds what a view must know before it starts. An archive's declared counts and length are
-// often wrong.
+// A scan that finds what a trace really holds, since an archive's declared counts and length are often wrong.
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "trace/scan.hpp"
@@ -46,15 +47,23 @@ struct Survey {
   trace::ScanReport report;
 };
 
-enum class WithTree : std::uint8_t { no, yes };
+/// What else is wanted of a survey's scan.
+struct SurveyExtras {
+  bool tree = false;
+  /// If set, each thread hands its pieces to one of these too.
+  std::function<std::unique_ptr<trace::ScanWorker>()> make_worker;
+};
 
-Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, WithTree with_tree);
-
-/// The plan without the files of the locations that `wanted` refuses.
-trace::ScanPlan narrowed(const trace::ScanPlan& plan, const std::function<bool(const trace::Location&)>& wanted);
+Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras = {});
 
 /// Options for a scan with stacks, in which the regions that the filter leaves out give their time to their callers.
 trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read);
+
+/// The part of `events` that lies in the window; without length if there is none.
+inline trace::Window span_within(trace::Window events, trace::Window window) {
+  const std::int64_t from = std::max(events.from, window.from);
+  return {from, std::max(from, std::min(events.to, window.to))};
+}
 
 inline bool keeps_sample(const trace::Filter& filter, const trace::Piece& piece, const trace::Sample& sample) {
   return filter.members.keeps(sample.member) && filter.window.contains(piece.times[sample.event]);

@@ -358,11 +358,13 @@ def test_a_large_trace_is_summarised_and_its_command_shows_a_window_in_full(show
 def test_many_threads_share_rows_by_their_shares_of_time(show):
     archive = Archive()
     for rank, thread in enumerate(archive.ranks(600)):
-        with thread.call("main", 0, 120 * MS):
-            thread.leaf("even" if rank % 2 == 0 else "odd", 0, 60 * MS)
+        with thread.call("main", 20 * MS, 120 * MS):
+            thread.leaf("even" if rank % 2 == 0 else "odd", 20 * MS, 60 * MS)
             if rank % 3 == 0:
                 thread.leaf("third", 90 * MS, 120 * MS)
+    archive.location("", thread.group, type="metric").sample(0, archive.metric("earlier than any call"), 1.0)
     page = show(archive)
+    assert hover(page, 0.15, 0.015).splitlines()[1] == "Outside any call"
     assert "600 threads in 100 rows" in page.text("#timeline-detail")
     lines = [hover(page, x, 0.015).splitlines()[1:] for x in (0.25, 0.6, 0.9)]
     row = "Ranks 6–11 · 6 threads · node"

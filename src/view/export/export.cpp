@@ -133,7 +133,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   };
   const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
   const CallFilter shown{plan.filter, options.min_duration_ns};
-  const Survey found = survey(plan, read, WithTree::no);
+  const Survey found = survey(plan, read);
   const std::size_t locations = archive.locations().size();
   FlowAnchors anchors = options.flows ? find_flows(archive, read, shown, summary) : FlowAnchors({}, locations);
   const TrackLayout layout(archive, found, anchors, options.counters);

@@ -32,6 +32,7 @@
  * @property {{name: string | null, paradigm: string}[]} functions Most time first. Null stands for all the others.
  * @property {TimelineRow[]} rows
  * @property {number} binNs 0 unless the timeline is a summary.
+ * @property {number} firstBinNs Where the bins start.
  * @property {number} mostCalls
  * @property {number} mostThreads
  * @property {Line[]} messages

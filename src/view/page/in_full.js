@@ -12,7 +12,9 @@ import { countText, shellWord } from "./format.js";
  * @param {TimelineRow[]} rows
  */
 function callsInView(view, rows) {
-  const [from, to] = [view.from, view.to].map((time) => time / report.timeline.binNs);
+  const [from, to] = [view.from, view.to].map(
+    (time) => Math.max(0, time - report.timeline.firstBinNs) / report.timeline.binNs,
+  );
   let calls = 0;
   for (const { starts = [] } of rows) {
     for (let bin = Math.floor(from); bin < Math.min(to, starts.length); bin++) {

@@ -69,6 +69,16 @@ export class CallLane {
   }
 }
 
+/** @param {number} time */
+function binAt(time) {
+  return Math.floor((time - report.timeline.firstBinNs) / report.timeline.binNs);
+}
+
+/** @param {number} bin */
+function binStart(bin) {
+  return report.timeline.firstBinNs + bin * report.timeline.binNs;
+}
+
 export class BinLane {
   /** @param {number[][]} shares */
   constructor(shares) {
@@ -80,11 +90,10 @@ export class BinLane {
    * @param {VisitStretch} visit
    */
   each(view, visit) {
-    const { binNs } = report.timeline;
+    const [first, last] = [Math.max(0, binAt(view.from)), binAt(view.to)];
     this.shares.forEach((percents, what) => {
-      const end = Math.min(percents.length, Math.ceil(view.to / binNs));
-      for (let bin = Math.floor(view.from / binNs); bin < end; bin++) {
-        if (percents[bin] > 0) visit(bin * binNs, (bin + 1) * binNs, what, percents[bin] / 100);
+      for (let bin = first; bin <= Math.min(last, percents.length - 1); bin++) {
+        if (percents[bin] > 0) visit(binStart(bin), binStart(bin + 1), what, percents[bin] / 100);
       }
     });
   }
@@ -97,7 +106,7 @@ export class BinLane {
    */
   describe(time, view, colouring) {
     const { binNs, functions } = report.timeline;
-    const bin = Math.floor(time / binNs);
+    const bin = binAt(time);
     const lines = functions
       .map((described, what) => ({ described, percent: this.shares[what][bin] }))
       .filter(({ percent }) => percent > 0)
@@ -106,7 +115,7 @@ export class BinLane {
         const name = described.name === null ? `other functions (${paradigmText(described.paradigm)})` : described.name;
         return [swatch(colouring.colourOf(described)), `${percent === 1 ? "≤1" : percent}% ${shortName(name, 80)}`];
       });
-    const title = `${durationText(binNs)} from ${view.textOf(bin * binNs, binNs / 10)}`;
+    const title = `${durationText(binNs)} from ${view.textOf(binStart(bin), binNs / 10)}`;
     return [[title], ...(lines.length > 0 ? lines : [["Outside any call"]])];
   }
 }

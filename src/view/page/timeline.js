@@ -11,7 +11,7 @@ import { TimelineRows } from "./rows.js";
 import { keepDrawn } from "./theme.js";
 import { GUTTER, Viewport } from "./viewport.js";
 
-const MOST_MESSAGES_AT_FIRST = 300;
+const MOST_MESSAGES_AT_FIRST = 100;
 
 function detailText() {
   const { rows, binNs } = report.timeline;

@@ -28,11 +28,12 @@ void add_total(Contents& contents, const std::string& name, const Batch& table, 
       static_cast<std::int64_t>(std::accumulate(cells.begin(), cells.end(), std::uint64_t{0}));
 }
 
-void add_profile(analysis::Result profile, Contents& contents) {
+void add_profile(const analysis::Result& profile, Contents& contents) {
   add_table(contents, "profile", profile.table, "self_ns", most_profile_rows);
   add_total(contents, "profile", profile.table, "self_ns");
-  contents.notes["profile"] = std::move(profile.notes);
-  contents.findings = std::move(profile.findings);
+  add_total(contents, "profile", profile.table, "calls");
+  contents.notes["profile"] = profile.notes;
+  contents.findings = profile.findings;
 }
 
 void add_matrix(Contents& contents, const std::string& name, const Batch& matrix) {
@@ -58,10 +59,11 @@ void add_waiting(const trace::Archive& archive, const ReadOptions& read, const t
   add_table(contents, "critical_path", path, "path_ns");
 }
 
-void add_communication(const trace::Archive& archive, const ReadOptions& read, const trace::Filter& filter,
-                       Contents& contents) {
-  const bool draws_messages = contents.found.calls <= most_timeline_calls;
-  const tables::MpiTraffic traffic = tables::read_mpi_traffic(archive, read);
+/// Returns the traffic's `spans`.
+std::vector<std::optional<trace::Window>> add_communication(const trace::Archive& archive, const ReadOptions& read,
+                                                            const trace::Filter& filter, Contents& contents) {
+  const bool draws_messages = static_cast<std::uint64_t>(contents.totals["profile.calls"]) <= most_timeline_calls;
+  tables::MpiTraffic traffic = tables::read_mpi_traffic(archive, read);
   add_matrix(contents, "messages", analysis::message_matrix(archive, filter, traffic));
   add_table(contents, "collectives", analysis::collectives_by_operation(filter, traffic), "time_ns");
   add_waiting(archive, read, filter, traffic, contents);
@@ -75,6 +77,7 @@ void add_communication(const trace::Archive& archive, const ReadOptions& read, c
     contents.notes["active_messages"] = tables::describe_oddities(active);
     if (draws_messages) add_arrows(active, {filter}, contents.arrows);
   }
+  return std::move(traffic.spans);
 }
 
 void add_energy(const trace::Archive& archive, const ReadOptions& read, Contents& contents) {
@@ -101,12 +104,16 @@ void trim_overlays(trace::Window window, Contents& contents) {
 
 Contents read_contents(const trace::Archive& archive, const ReadOptions& read) {
   const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
-  Contents contents{.found = survey(plan, read, WithTree::yes)};
-  contents.timeline = read_timeline(plan, read, contents.found);
-  contents.charts = read_charts(plan, read, contents.found);
+  Contents contents;
+  const analysis::Result profile = analysis::profile(archive, {}, read);
+  add_profile(profile, contents);
+  const auto spans = add_communication(archive, read, plan.filter, contents);
+
+  TimelineReader timeline(plan, profile.table, spans);
+  contents.found = survey(plan, read, {.tree = true, .make_worker = [&] { return timeline.make_worker(); }});
+  contents.timeline = std::move(timeline).finish(contents.found);
   contents.tables.emplace("paths", widest_paths(contents.found.tree, archive.regions(), most_flame_nodes));
-  add_profile(analysis::profile(archive, {}, read), contents);
-  add_communication(archive, read, plan.filter, contents);
+  contents.charts = read_charts(plan, read, contents.found);
   add_energy(archive, read, contents);
   trim_overlays(plan.filter.window, contents);
   return contents;

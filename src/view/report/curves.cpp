@@ -156,8 +156,9 @@ Charts read_charts(const trace::ScanPlan& plan, const ReadOptions& read, const S
     }
   }
 
-  const trace::ScanPlan sampled =
-      narrowed(plan, [&](const auto& location) { return !tracers[location.index].empty(); });
+  std::vector<trace::EventFile> files = plan.files;
+  std::erase_if(files, [&](const trace::EventFile& file) { return tracers[file.location->index].empty(); });
+  const trace::ScanPlan sampled(plan.archive, plan.filter, std::move(files), plan.threads, {});
   std::deque<SampleReader> workers;
   trace::scan_with(workers, sampled, {.pairing = trace::Pairing::none, .progress = read.progress}, plan.filter, found,
                    tracers);

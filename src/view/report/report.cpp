@@ -63,9 +63,9 @@ Json table_json(const Excerpt& excerpt) {
   return json;
 }
 
-Json calls_json(const std::vector<TimelineCall>& calls) {
+Json calls_json(const std::vector<TimelineCall>& calls, std::int64_t origin) {
   std::vector<std::int64_t> numbers;
-  std::int64_t previous = 0;
+  std::int64_t previous = origin;
   for (const TimelineCall& call : calls) {
     numbers.insert(numbers.end(), {call.start - previous, call.end - call.start, call.depth, call.function});
     previous = call.start;
@@ -74,7 +74,8 @@ Json calls_json(const std::vector<TimelineCall>& calls) {
 }
 
 /// Rounds the running sum, so that a full bin adds up to 100. A bin with any time in it gets at least 1.
-Json shares_json(const Timeline& timeline, const TimelineRow& row, std::int64_t duration) {
+Json shares_json(const Timeline& timeline, const TimelineRow& row) {
+  const std::int64_t duration = timeline.span.to - timeline.span.from;
   const std::size_t functions = timeline.functions.size();
   std::vector<std::vector<int>> percents(functions);
   for (std::size_t bin = 0; bin < timeline.bins; ++bin) {
@@ -118,9 +119,9 @@ Json row_json(const trace::Locations& locations, const Contents& contents, const
                           : fmt::format("{} – {}", process_label(locations, first), process_label(locations, last));
   }
   if (contents.timeline.bins == 0) {
-    json["calls"] = calls_json(row.calls);
+    json["calls"] = calls_json(row.calls, contents.found.span.from);
   } else {
-    json["shares"] = shares_json(contents.timeline, row, contents.found.span.to - contents.found.span.from);
+    json["shares"] = shares_json(contents.timeline, row);
     json["starts"] = packed(row.starts);
   }
   return json;
@@ -128,7 +129,10 @@ Json row_json(const trace::Locations& locations, const Contents& contents, const
 
 Json timeline_json(const trace::Locations& locations, const Contents& contents) {
   const Timeline& timeline = contents.timeline;
-  Json json = {{"binNs", timeline.bin_ns}, {"mostCalls", most_timeline_calls}, {"mostThreads", most_timeline_threads}};
+  Json json = {{"binNs", timeline.bin_ns},
+               {"firstBinNs", timeline.span.from - contents.found.span.from},
+               {"mostCalls", most_timeline_calls},
+               {"mostThreads", most_timeline_threads}};
   for (const char* list : {"functions", "rows", "messages", "criticalPath"}) json[list] = Json::array();
   for (const auto& [name, paradigm] : timeline.functions) {
     json["functions"].push_back({{"name", name ? Json(*name) : Json()}, {"paradigm", format::name_of(paradigm)}});

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <numeric>
 
 #include "view/display_order.hpp"
 
@@ -16,24 +17,12 @@ constexpr std::size_t most_summary_bins = 4000;
 constexpr std::size_t most_summary_names = 12;
 
 /// Fills `timeline.functions`, and returns each region's place in them. Regions of one name are one function.
-std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const Survey& found, std::size_t most_names,
-                                            Timeline& timeline) {
-  const std::vector<std::int64_t> self = found.tree.self_ns();
+std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const tables::Batch& profile,
+                                            std::size_t most_names, Timeline& timeline) {
   const std::vector<Paradigm> paradigms = paradigms_by_name(regions);
-  std::vector<std::optional<std::int64_t>> self_by_name(paradigms.size());
-  for (std::size_t node = 0; node < self.size(); ++node) {
-    std::optional<std::int64_t>& sum = self_by_name[found.tree.name(node)];
-    if (found.tree.sums(node).calls != 0) sum = sum.value_or(0) + self[node];
-  }
-  std::vector<std::uint32_t> used;
-  for (std::uint32_t name = 0; name < self_by_name.size(); ++name) {
-    if (self_by_name[name]) used.push_back(name);
-  }
-  std::stable_sort(used.begin(), used.end(), [&](auto a, auto b) { return self_by_name[a] > self_by_name[b]; });
-
-  std::vector<std::uint32_t> function_by_name(paradigms.size());
+  std::vector<std::optional<std::size_t>> function_by_name(paradigms.size());
   std::map<Paradigm, std::size_t> rests;
-  for (const std::uint32_t name : used) {
+  for (const std::uint64_t name : profile["name"].cells) {
     const std::size_t next = timeline.functions.size();
     const bool has_name = next < most_names;
     function_by_name[name] = has_name ? next : rests.try_emplace(paradigms[name], next).first->second;
@@ -41,8 +30,9 @@ std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const
     timeline.functions.push_back({has_name ? std::optional((*regions.names())[name]) : std::nullopt, paradigms[name]});
   }
   std::vector<std::uint32_t> function_of(regions.size());
-  for (std::size_t region = 0; region < regions.size(); ++region)
-    function_of[region] = function_by_name[regions[region].name];
+  for (std::size_t region = 0; region < regions.size(); ++region) {
+    function_of[region] = function_by_name[regions[region].name].value_or(timeline.functions.size());
+  }
   return function_of;
 }
 
@@ -57,47 +47,55 @@ void choose_rows(std::vector<const trace::Location*> threads, std::size_t most_r
     const bool fits = !rows.empty() && rows.back().locations.size() < per_row;
     if (!fits || rows.back().locations[0]->type != thread->type) rows.emplace_back();
     rows.back().locations.push_back(thread);
-    timeline.row_of[thread->index] = static_cast<std::uint32_t>(rows.size() - 1);
   }
 }
 
-struct TimelineJob {
-  Timeline& timeline;
-  std::vector<std::uint32_t> function_of;
-  trace::Window window;
-  trace::Window span;
-  /// By location: the time of the last event so far.
-  std::vector<std::int64_t> reached;
-
-  [[nodiscard]] TimelineRow& row_of(const trace::Piece& piece) const {
-    return timeline.rows[timeline.row_of[piece.location->index]];
+void number_rows(Timeline& timeline) {
+  std::fill(timeline.row_of.begin(), timeline.row_of.end(), UINT32_MAX);
+  for (std::uint32_t row = 0; row < timeline.rows.size(); ++row) {
+    for (const trace::Location* thread : timeline.rows[row].locations) timeline.row_of[thread->index] = row;
   }
-};
+}
+
+void make_bins(Timeline& timeline) {
+  const std::int64_t duration = std::max<std::int64_t>(1, timeline.span.to - timeline.span.from);
+  const std::size_t most_bins = std::min(most_summary_bins, most_summary_cells / timeline.rows.size());
+  timeline.bin_ns = (duration - 1) / static_cast<std::int64_t>(most_bins) + 1;
+  timeline.bins = (duration - 1) / timeline.bin_ns + 1;
+  for (TimelineRow& row : timeline.rows) {
+    row.self_ns.resize(timeline.bins * timeline.functions.size());
+    row.starts.resize(timeline.bins);
+  }
+}
 
 class CallCollector : public trace::ScanWorker {
  public:
-  explicit CallCollector(TimelineJob& job) : job_(job) {}
+  explicit CallCollector(TimelineReader::Job& job) : job_(job) {}
 
   void in_order(const trace::Piece& piece) override {
-    TimelineRow& row = job_.row_of(piece);
+    TimelineRow* const row = job_.row_of(piece);
     const trace::Calls& calls = piece.calls;
-    for (std::size_t call = 0; call < calls.size(); ++call) {
-      if (!job_.window.overlaps(calls.start[call], calls.end[call])) continue;
-      row.calls.push_back({calls.event[call], calls.start[call] - job_.span.from, calls.end[call] - job_.span.from,
-                           job_.function_of[calls.region[call]], calls.depth[call]});
+    for (std::size_t call = 0; row != nullptr && call < calls.size(); ++call) {
+      const std::uint32_t function = job_.function_of.at(calls.region[call]);
+      if (function == job_.timeline.functions.size() || !job_.window.overlaps(calls.start[call], calls.end[call]))
+        continue;
+      row->calls.push_back({calls.event[call], calls.start[call], calls.end[call], function, calls.depth[call]});
     }
   }
 
  private:
-  TimelineJob& job_;
+  TimelineReader::Job& job_;
 };
 
 /// Gives the time between each two events to the innermost open call. It sums one bin at a time, and then adds that to
 /// the row, which other threads may be adding to.
 class BinFiller : public trace::ScanWorker {
  public:
-  explicit BinFiller(TimelineJob& job)
-      : job_(job), outside_(job.timeline.functions.size()), sums_(job.timeline.functions.size() + 1) {}
+  explicit BinFiller(TimelineReader::Job& job)
+      : job_(job),
+        span_(job.timeline.span),
+        outside_(job.timeline.functions.size()),
+        sums_(job.timeline.functions.size() + 1) {}
 
   void in_order(const trace::Piece& piece) override {
     if (piece.size() == 0) return;
@@ -107,8 +105,8 @@ class BinFiller : public trace::ScanWorker {
   }
 
   void process(const trace::Piece& piece) override {
-    row_ = &job_.row_of(piece);
-    if (piece.size() == 0 || !job_.span.overlaps(now_, piece.times.back())) return;
+    row_ = job_.row_of(piece);
+    if (row_ == nullptr || piece.size() == 0 || !span_.overlaps(now_, piece.times.back())) return;
     now_ = within_span(now_);
     enter_bin(std::min<std::size_t>(now_ / job_.timeline.bin_ns, job_.timeline.bins - 1));
 
@@ -123,7 +121,7 @@ class BinFiller : public trace::ScanWorker {
       advance(within_span(piece.times[event]), stack[depth]);
       if (piece.steps[event] > 0) {
         stack[++depth] = job_.function_of[piece.regions[event]];
-        starts_ += job_.span.contains(piece.times[event]) ? 1 : 0;
+        starts_ += span_.contains(piece.times[event]) ? 1 : 0;
       } else if (piece.steps[event] < 0 && depth > 0) {
         --depth;
       }
@@ -133,7 +131,7 @@ class BinFiller : public trace::ScanWorker {
 
  private:
   [[nodiscard]] std::int64_t within_span(std::int64_t time) const {
-    return std::max<std::int64_t>(0, std::clamp(time, job_.span.from, job_.span.to) - job_.span.from);
+    return std::max<std::int64_t>(0, std::clamp(time, span_.from, span_.to) - span_.from);
   }
 
   void advance(std::int64_t time, std::uint32_t function) {
@@ -162,7 +160,8 @@ class BinFiller : public trace::ScanWorker {
     move(starts_, row_->starts[bin_]);
   }
 
-  TimelineJob& job_;
+  TimelineReader::Job& job_;
+  trace::Window span_;
   /// Stands for time outside any call. It is also the number of functions.
   std::uint32_t outside_;
   std::vector<std::int64_t> sums_;
@@ -174,52 +173,50 @@ class BinFiller : public trace::ScanWorker {
   std::int64_t bin_end_ = 0;
 };
 
-void collect_calls(const trace::ScanPlan& plan, const trace::ScanOptions& options, TimelineJob& job) {
-  std::deque<CallCollector> workers;
-  trace::scan_with(workers, plan, options, job);
-  for (TimelineRow& row : job.timeline.rows) {
-    std::sort(row.calls.begin(), row.calls.end(), [](const auto& a, const auto& b) { return a.event < b.event; });
-  }
-}
-
-void fill_bins(const trace::ScanPlan& plan, const trace::ScanOptions& options, TimelineJob& job) {
-  Timeline& timeline = job.timeline;
-  const std::int64_t duration = std::max<std::int64_t>(1, job.span.to - job.span.from);
-  const auto most_bins =
-      static_cast<std::int64_t>(std::min(most_summary_bins, most_summary_cells / timeline.rows.size()));
-  timeline.bin_ns = (duration - 1) / most_bins + 1;
-  timeline.bins = (duration - 1) / timeline.bin_ns + 1;
-  for (TimelineRow& row : timeline.rows) {
-    row.self_ns.resize(timeline.bins * timeline.functions.size());
-    row.starts.resize(timeline.bins);
-  }
-  job.reached.resize(timeline.row_of.size());
-  std::deque<BinFiller> workers;
-  trace::scan_with(workers, plan, options, job);
-}
-
 }  // namespace
 
-Timeline read_timeline(const trace::ScanPlan& plan, const ReadOptions& read, const Survey& found) {
-  std::vector<const trace::Location*> threads = in_display_order(plan.archive.locations());
-  std::erase_if(threads, [&](const trace::Location* thread) { return found.locations[thread->index].calls == 0; });
-  Timeline timeline;
-  timeline.row_of.assign(found.locations.size(), UINT32_MAX);
-  if (threads.empty()) return timeline;
-
-  const bool every_call = found.calls <= most_timeline_calls && threads.size() <= most_timeline_threads;
-  choose_rows(std::move(threads), every_call ? most_timeline_threads : most_summary_rows, timeline);
-  TimelineJob job{timeline,
-                  choose_functions(plan.archive.regions(), found, every_call ? SIZE_MAX : most_summary_names, timeline),
-                  plan.filter.window, found.span};
-  const trace::ScanPlan calling =
-      narrowed(plan, [&](const auto& location) { return found.locations[location.index].calls != 0; });
-  if (every_call) {
-    collect_calls(calling, hiding_regions(plan.filter, read), job);
-  } else {
-    fill_bins(calling, hiding_regions(plan.filter, read), job);
+TimelineReader::TimelineReader(const trace::ScanPlan& plan, const tables::Batch& profile,
+                               const std::vector<std::optional<trace::Window>>& spans)
+    : job_{.window = plan.filter.window, .reached = std::vector<std::int64_t>(spans.size())} {
+  Timeline& timeline = job_.timeline;
+  timeline.row_of.assign(spans.size(), UINT32_MAX);
+  std::vector<const trace::Location*> threads;
+  trace::Window events{INT64_MAX, INT64_MIN};
+  for (const trace::Location* location : in_display_order(plan.archive.locations())) {
+    const std::optional<trace::Window>& span = spans[location->index];
+    if (!span || plan.filter.locations[location->index] == 0) continue;
+    threads.push_back(location);
+    events = {std::min(events.from, span->from), std::max(events.to, span->to)};
   }
-  return timeline;
+  if (threads.empty()) return;
+  timeline.span = span_within(events, job_.window);
+
+  const auto& calls = profile["calls"].cells;
+  const bool every_call = threads.size() <= most_timeline_threads &&
+                          std::accumulate(calls.begin(), calls.end(), std::uint64_t{0}) <= most_timeline_calls;
+  choose_rows(std::move(threads), every_call ? most_timeline_threads : most_summary_rows, timeline);
+  number_rows(timeline);
+  job_.function_of =
+      choose_functions(plan.archive.regions(), profile, every_call ? SIZE_MAX : most_summary_names, timeline);
+  if (!every_call) make_bins(timeline);
+}
+
+std::unique_ptr<trace::ScanWorker> TimelineReader::make_worker() {
+  if (job_.timeline.bins == 0) return std::make_unique<CallCollector>(job_);
+  return std::make_unique<BinFiller>(job_);
+}
+
+Timeline TimelineReader::finish(const Survey& found) && {
+  Timeline& timeline = job_.timeline;
+  const auto has_calls = [&](const trace::Location* thread) { return found.locations[thread->index].calls != 0; };
+  std::erase_if(timeline.rows, [&](const TimelineRow& row) {
+    return std::none_of(row.locations.begin(), row.locations.end(), has_calls);
+  });
+  number_rows(timeline);
+  for (TimelineRow& row : timeline.rows) {
+    std::sort(row.calls.begin(), row.calls.end(), [](const auto& a, const auto& b) { return a.event < b.event; });
+  }
+  return std::move(timeline);
 }
 
 }  // namespace otfmill::view

@@ -1,12 +1,13 @@
 #pragma once
 
-// What the report's timeline shows. Its times count from the start of the survey's span.
+// What the report's timeline shows.
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "tables/batch.hpp"
 #include "view/survey.hpp"
 
 namespace otfmill::view {
@@ -49,8 +50,38 @@ struct Timeline {
   /// 0 if the timeline holds every call, and is no summary.
   std::size_t bins = 0;
   std::int64_t bin_ns = 0;
+  /// What the bins divide.
+  trace::Window span{0, 0};
 };
 
-Timeline read_timeline(const trace::ScanPlan& plan, const ReadOptions& read, const Survey& found);
+/// Fills a timeline during the survey's scan.
+class TimelineReader {
+ public:
+  /// `profile` is by name. `spans` has, by location, the times of each thread's first and last event.
+  TimelineReader(const trace::ScanPlan& plan, const tables::Batch& profile,
+                 const std::vector<std::optional<trace::Window>>& spans);
+
+  std::unique_ptr<trace::ScanWorker> make_worker();
+  /// Leaves out the rows that have no calls.
+  Timeline finish(const Survey& found) &&;
+
+  /// What the workers share.
+  struct Job {
+    Timeline timeline;
+    trace::Window window;
+    /// By region; `functions.size()` for one that the profile lacks.
+    std::vector<std::uint32_t> function_of;
+    /// By location: the time of the last event so far.
+    std::vector<std::int64_t> reached;
+
+    TimelineRow* row_of(const trace::Piece& piece) {
+      const std::uint32_t row = timeline.row_of[piece.location->index];
+      return row == UINT32_MAX ? nullptr : &timeline.rows[row];
+    }
+  };
+
+ private:
+  Job job_;
+};
 
 }  // namespace otfmill::view

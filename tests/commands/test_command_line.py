@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -88,5 +89,5 @@ def test_by_default_it_uses_the_cpus_that_it_may(long_trace, tmp_path):
 
 @pytest.mark.parametrize("command", ["info", "check", "print"])
 def test_a_result_that_cannot_be_written_is_a_failure(specimen_trace, command):
-    with open("/dev/full", "w") as full:  # noqa: PTH123
+    with Path("/dev/full").open("w") as full:
         assert "No space left" in otfmill(command, specimen_trace, stdout=full, status=1).stderr

@@ -1,7 +1,6 @@
 """`print` shows events in time order, or definitions, as lines."""
 
 import re
-import resource
 import signal
 import subprocess
 
@@ -10,7 +9,7 @@ import pytest
 from support.archives import Archive
 from support.handmade import write_by_hand
 from support.printed import printed_events
-from support.programs import otfmill, program, run
+from support.programs import limit, otfmill, program, run
 from support.traces import real_trace
 
 
@@ -49,16 +48,13 @@ def test_definitions_of_every_kind(specimen_trace):
 
 
 def test_many_locations_of_many_chunks_are_merged_with_few_files(tmp_path):
-    def few_open_files():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-
     archive = Archive()
     for rank, thread in enumerate(archive.ranks(100)):
         for time in range(rank, 2000, 100):
             thread.mpi_collective_begin(time)
     anchor = write_by_hand(archive, tmp_path / "trace", event_chunk_bytes=64)
     expected = [(time, time % 100, "mpi_collective_begin") for time in range(2000)]
-    assert events_of(otfmill("print", anchor, preexec_fn=few_open_files).stdout) == expected
+    assert events_of(otfmill("print", anchor, preexec_fn=limit("NOFILE", 64)).stdout) == expected
     window = otfmill("print", anchor, "--from", "950ns", "--to", "1405ns", "--ranks", "5").stdout
     assert events_of(window) == expected[1005:1406:100]
 

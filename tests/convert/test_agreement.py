@@ -1,7 +1,6 @@
 """Conversions agree row for row with libotf2, in both layouts, in all formats and on any number of threads."""
 
 import random
-import resource
 
 import pyarrow.parquet
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from support.archives import Archive
 from support.compare import Mismatch, compare, reference
 from support.handmade import write_by_hand
+from support.programs import limit
 from support.specimen import specimen
 from support.tables import assert_same_tables, convert, in_order, read_files, read_table, table_names
 from support.traces import COMPLETE_TRACES, make_trace, real_trace
@@ -24,10 +24,6 @@ def judged_trace(request, tmp_path_factory):
     name = request.param
     anchor = make_trace(name, SHAPES[name], folder / "trace") if name in SHAPES else real_trace(name)
     return anchor, reference(anchor, folder / "reference")
-
-
-def few_open_files():
-    resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
 
 
 def file_groups(folder):
@@ -75,7 +71,7 @@ def test_every_format_agrees_on_1_2_and_7_threads_with_64_files(judged_trace, la
 
     def converted(file_format, threads):
         options = "--layout", layout, "--format", file_format, "-j", threads
-        return convert(anchor, tmp_path / f"{file_format}-{threads}", *options, preexec_fn=few_open_files)
+        return convert(anchor, tmp_path / f"{file_format}-{threads}", *options, preexec_fn=limit("NOFILE", 64))
 
     parquet, text = converted("parquet", 7), converted("csv", 2)
     for folder in (parquet, text):

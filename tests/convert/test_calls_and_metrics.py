@@ -31,9 +31,16 @@ def test_nested_calls_have_their_positions_depths_and_times(tmp_path):
         (4, "dot", 3, 20, 25, 5, 5),
         (7, "dot", 2, 70, 70, 0, 0),
     ]
-    assert read_table(out, "calls").column_names == (
-        "location event process thread depth region name start_ns end_ns duration_ns self_ns".split()  # noqa: SIM905
-    )
+    assert read_table(out, "calls").column_names == [
+        "location",
+        "event",
+        "process",
+        "thread",
+        "depth",
+        "region",
+        "name",
+        *CALL[3:],
+    ]
 
 
 def test_a_leave_ends_the_innermost_call_whatever_it_names(tmp_path):

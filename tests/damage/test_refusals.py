@@ -1,7 +1,6 @@
 """What is no trace, what is not supported, and what is beyond the limits: one clear line that names the file."""
 
 import gzip
-import resource
 import shutil
 import struct
 import tarfile
@@ -10,7 +9,7 @@ import pytest
 
 from support.archives import Archive
 from support.handmade import Encoder, Raw, write_by_hand
-from support.programs import otfmill
+from support.programs import limit, otfmill
 from support.tables import convert, rows
 
 # Offsets in an anchor.
@@ -25,10 +24,6 @@ def anchor(specimen_trace, tmp_path):
 def patch(path, offset, replacement):
     data = path.read_bytes()
     path.write_bytes(data[:offset] + replacement + data[offset + len(replacement) :])
-
-
-def little_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20))
 
 
 def refusal(trace, tmp_path, named=None):
@@ -127,7 +122,7 @@ def test_no_memory_is_sized_by_an_id_or_a_declared_count(tmp_path):
     thread.leaf(2**32 - 3, 0, 1)
     anchor = write_by_hand(archive, tmp_path / "trace", event_chunk_bytes=2**28)
     patch(anchor, COUNTS, struct.pack("<QQ", 2**60, 2**60))
-    out = convert(anchor, tmp_path / "out", "-j", 2, preexec_fn=little_memory)
+    out = convert(anchor, tmp_path / "out", "-j", 2, preexec_fn=limit("DATA", 512 << 20))
     assert rows(out, "calls", "location", "region", "name") == [(2**64 - 2, 2**32 - 2, "far")]
 
 
@@ -136,4 +131,4 @@ def test_no_memory_is_sized_by_the_length_that_a_list_claims(tmp_path):
     group_of_billions = Raw(18, b"\0\0\0" + Encoder().packed(2**32 - 2) + b"\0")
     archive.definitions.append((group_of_billions, None))
     anchor = write_by_hand(archive, tmp_path / "trace")
-    assert "corrupt" in otfmill("info", anchor, status=1, preexec_fn=little_memory).stderr
+    assert "corrupt" in otfmill("info", anchor, status=1, preexec_fn=limit("DATA", 512 << 20)).stderr

@@ -2,14 +2,14 @@
 
 import contextlib
 import os
-import resource
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
-from support.programs import otfmill, program
+from support.programs import limit, otfmill, program
 from support.tables import assert_same_tables, convert, snapshot, table_names
 from support.traces import make_trace
 
@@ -45,9 +45,7 @@ def visible(folder):
 
 
 def test_a_full_disk(job, out, long_trace):
-    def quota():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
-
+    quota = limit("FSIZE", 300_000)
     before = snapshot(out.parent)
     (line,) = otfmill(*job, long_trace, "-o", out, "-j", 3, preexec_fn=quota, status=1).stderr.splitlines()
     assert str(out) in line and "File too large" in line
@@ -55,8 +53,8 @@ def test_a_full_disk(job, out, long_trace):
 
 
 def bytes_written(process):
-    with open(f"/proc/{process.pid}/io") as counters:  # noqa: PTH123
-        return int(dict(line.split(": ") for line in counters)["wchar"])
+    counters = Path(f"/proc/{process.pid}/io").read_text().splitlines()
+    return int(dict(line.split(": ") for line in counters)["wchar"])
 
 
 @contextlib.contextmanager

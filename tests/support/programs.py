@@ -1,6 +1,7 @@
 """Running the built programs."""
 
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -45,6 +46,11 @@ def run(name, *arguments, status=0, timeout=300, env=None, text=True, **options)
 
 def otfmill(*arguments, **options):
     return run("otfmill", *arguments, **options)
+
+
+def limit(kind, most):
+    """For `preexec_fn`: lowers a resource limit such as "NOFILE", as `ulimit` does."""
+    return lambda: resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (most, most))
 
 
 def mpirun_options(ranks):

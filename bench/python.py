@@ -12,7 +12,7 @@ SMALL_TRACE_EVENTS = "2e5"
 CALLS_BY_OTFMILL = f"""
 import sys, time, otfmill, pyarrow
 start = time.perf_counter()
-calls = pyarrow.table(otfmill.open(sys.argv[1]).table("calls", threads={THREADS}))
+calls = otfmill.open(sys.argv[1]).table("calls", threads={THREADS}).to_arrow()
 print(calls.num_rows, time.perf_counter() - start)
 """
 

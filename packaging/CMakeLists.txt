@@ -24,10 +24,10 @@ if(OTFMILL_BUNDLE_FMT AND fmt_type STREQUAL SHARED_LIBRARY)
 endif()
 
 function(otfmill_install_completion shell file folder)
-  add_custom_command(OUTPUT ${shell}/${file} COMMAND ${CMAKE_COMMAND} -E make_directory ${shell}
-                     COMMAND otfmill_program completion ${shell} > ${shell}/${file} DEPENDS otfmill_program)
-  add_custom_target(otfmill_${shell}_completion ALL DEPENDS ${shell}/${file})
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${shell}/${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/completion.${shell})
+  add_custom_command(OUTPUT ${script} COMMAND otfmill_program completion ${shell} > ${script} DEPENDS otfmill_program)
+  add_custom_target(otfmill_${shell}_completion ALL DEPENDS ${script})
+  install(FILES ${script} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder} RENAME ${file})
 endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -30,6 +30,9 @@ class ByteReader {
   ByteReader(ByteSpan bytes, std::size_t offset, bool big_endian)
       : bytes_(bytes), offset_(offset), end_(bytes.size()), big_endian_(big_endian) {}
 
+  /// The same bytes from an offset that lies within them.
+  [[nodiscard]] ByteReader at(std::size_t offset) const { return {bytes_, offset, big_endian_}; }
+
   [[nodiscard]] std::size_t offset() const { return offset_; }
   [[nodiscard]] std::size_t remaining() const { return end_ - offset_; }
 
@@ -44,18 +47,17 @@ class ByteReader {
   }
 
   /// A number of up to eight bytes.
-  std::uint64_t fixed(std::size_t size) {
+  [[gnu::always_inline]] std::uint64_t fixed(std::size_t size) {
     need(size);
+    const unsigned char* const from = bytes_.data() + offset_;
     std::uint64_t bits = 0;
-    if (bytes_.size() - offset_ >= sizeof bits) [[likely]] {
-      bits = load<std::uint64_t>(bytes_.data() + offset_);
+    if (!big_endian_ && offset_ + sizeof bits <= bytes_.size()) [[likely]] {
+      bits = load<std::uint64_t>(from) & low_bytes[size];
     } else {
-      for (std::size_t i = 0; i < size; ++i) bits |= std::uint64_t{bytes_[offset_ + i]} << (8 * i);
+      for (std::size_t i = 0; i < size; ++i) bits = bits << 8 | from[big_endian_ ? i : size - 1 - i];
     }
     offset_ += size;
-    // In two steps, because a shift by 64 is undefined.
-    const std::size_t half = 32 - 4 * size;
-    return big_endian_ ? __builtin_bswap64(bits) >> half >> half : bits & (UINT64_MAX >> half >> half);
+    return bits;
   }
 
   std::uint32_t packed32() { return static_cast<std::uint32_t>(packed(4)); }
@@ -82,7 +84,7 @@ class ByteReader {
   }
 
   /// Reads a record's length and steps over the record. The result reads that record alone.
-  ByteReader record() {
+  [[gnu::always_inline]] ByteReader record() {
     const std::uint8_t short_length = byte();
     const std::uint64_t length = short_length == escape ? fixed(8) : short_length;
     need(length);
@@ -93,10 +95,10 @@ class ByteReader {
     return body;
   }
 
-  [[noreturn]] void fail(const char* cause) const { throw Malformed(offset_, cause, false); }
+  [[noreturn, gnu::always_inline]] void fail(const char* cause) const { raise(offset_, cause, false); }
 
  private:
-  std::uint64_t packed(std::size_t max_size) {
+  [[gnu::always_inline]] std::uint64_t packed(std::size_t max_size) {
     const std::uint8_t size = byte();
     if (size <= max_size) [[likely]]
       return fixed(size);
@@ -109,9 +111,14 @@ class ByteReader {
       run_out();
   }
 
-  [[noreturn]] void run_out() const {
-    if (in_record_) fail("a record is too short for its fields");
-    throw Malformed(offset_, "a record runs past the end of its chunk", true);
+  [[noreturn, gnu::always_inline]] void run_out() const {
+    raise(offset_, in_record_ ? "a record is too short for its fields" : "a record runs past the end of its chunk",
+          !in_record_);
+  }
+
+  /// Static, so that a reader's address is never taken and it can live in registers.
+  [[noreturn, gnu::noinline]] static void raise(std::size_t offset, const char* cause, bool cut_short) {
+    throw Malformed(offset, cause, cut_short);
   }
 
   ByteSpan bytes_;

@@ -15,20 +15,27 @@ Value decode_value(ByteReader& reader) {
   return {type, static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits)};
 }
 
-void decode_id_map(ByteReader& reader, std::uint64_t length, std::vector<Item>& items) {
+// Thousands of locations may have thousands of entries each. The reader is a copy, so that it stays in registers.
+ByteReader decode_id_map(ByteReader reader, std::uint64_t length, std::vector<Item>& items) {
   const std::uint8_t mode = reader.byte();
   if (mode > 1) reader.fail("a mapping table is neither dense nor sparse");
-  for (std::uint64_t i = 0; i < length; ++i) {
-    Item& item = items.emplace_back();
-    item.key = mode == 0 ? i : reader.packed64();
+  if (length > reader.remaining()) reader.fail("a mapping table is longer than its record");
+  items.resize(length);
+  std::uint64_t place = 0;
+  for (Item& item : items) {
+    item.key = mode == 0 ? place++ : reader.packed64();
     item.value.bits = reader.packed64();
   }
+  return reader;
 }
 
 // The list grows as its elements are read, so a length that the file merely claims allocates nothing.
 void decode_list(const FieldType& field, ByteReader& reader, std::vector<Item>& items) {
   const std::uint64_t length = reader.number(field.list_length);
-  if (field.wire == Wire::id_mapping) return decode_id_map(reader, length, items);
+  if (field.wire == Wire::id_mapping) {
+    reader = decode_id_map(reader, length, items);
+    return;
+  }
   for (std::uint64_t i = 0; i < length; ++i) {
     Item& item = items.emplace_back();
     if (field.wire == Wire::io_property) {

@@ -46,8 +46,7 @@ FrameCursor frame_common_events(ByteSpan bytes, FrameCursor cursor) {
     const std::uint8_t code = event[0];
     const std::size_t size = event[1];
     if ((code | 1) == leave_code && size <= 4) [[likely]] {
-      static constexpr std::uint32_t masks[] = {0, 0xff, 0xffff, 0xffffff, 0xffffffff};
-      cursor.add(code, load<std::uint32_t>(event + 2) & masks[size]);
+      cursor.add(code, static_cast<std::uint32_t>(load<std::uint32_t>(event + 2) & low_bytes[size]));
     } else if (EventKind{code} == EventKind::metric && size != escape) {
       cursor.add_other(code, body);
     } else {

@@ -2,6 +2,7 @@
 
 // How OTF2 stores numbers and frames records.
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +30,10 @@ constexpr std::uint8_t escape = 0xff;
 constexpr std::size_t chunk_header_bytes = 18;
 constexpr std::size_t timestamp_bytes = 9;
 constexpr std::size_t max_packed_bytes = 9;
+
+/// The masks for the lowest 0 to 8 bytes.
+constexpr std::array<std::uint64_t, 9> low_bytes = {
+    0, 0xff, 0xffff, 0xff'ffff, 0xffff'ffff, 0xff'ffff'ffff, 0xffff'ffff'ffff, 0xff'ffff'ffff'ffff, UINT64_MAX};
 
 enum class Wire : std::uint8_t {
   none,

@@ -93,36 +93,55 @@ void PieceDecoder::set_region(RegionId region, std::uint32_t event, Piece& piece
 
 void PieceDecoder::decode_others(const LocalDefinitions& local, bool in_window, Piece& piece) {
   const format::EventFrames& frames = chunk_.frames();
-  for (const std::uint32_t event : frames.others) {
-    const EventKind kind{frames.codes[event]};
-    try {
-      if (kind == EventKind::metric) {
-        if (in_window) decode_samples(local, event, piece);
-      } else if (in_window || kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
-        decode_other(local, event, in_window, piece);
+  const std::uint32_t* next = frames.others.begin();
+  try {
+    while (next != frames.others.end()) {
+      const EventKind kind{frames.codes[*next]};
+      if (kind == EventKind::metric && in_window) {
+        decode_samples(local, next, piece);
+        continue;
       }
-    } catch (const format::Malformed& malformed) {
-      return stop_at(event, malformed, piece);
+      if (in_window || kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
+        decode_other(local, *next, in_window, piece);
+      }
+      ++next;
     }
+  } catch (const format::Malformed& malformed) {
+    stop_at(*next, malformed, piece);
   }
 }
 
-// The one kind besides Enter and Leave that comes in millions, so it does not go through `decode_record`.
-void PieceDecoder::decode_samples(const LocalDefinitions& local, std::uint32_t event, Piece& piece) {
-  format::ByteReader body = chunk_.reader_at(chunk_.frames().operands[event]).record();
-  const MetricId metric{static_cast<std::uint32_t>(local.global_id(IdSpace::metric, body.packed32()))};
-  const std::span<const std::uint32_t> members = archive_.members().of(metric);
-  const std::size_t count = body.byte();
-  Sample* const samples = piece.samples.room(count);
-  for (std::size_t place = 0; place < count; ++place) {
-    const ValueType type{body.byte()};
-    const std::uint32_t member = place < members.size() ? members[place] : archive_.members().index_of(metric, place);
-    samples[place] = {event, metric.value, member,
-                      type == ValueType::float64 || type == ValueType::int64 ? type : ValueType::uint64,
-                      body.packed64()};
+// Decodes Metric events until `next` is at another kind. They come in millions, so they do not go through
+// `decode_record`, and a metric is looked up only when it changes.
+void PieceDecoder::decode_samples(const LocalDefinitions& local, const std::uint32_t*& next, Piece& piece) {
+  const format::EventFrames& frames = chunk_.frames();
+  const format::ByteReader chunk = chunk_.reader_at(0);
+  std::uint64_t last_local_id = UINT64_MAX;
+  MetricId metric;
+  std::span<const std::uint32_t> members;
+  for (const std::uint32_t* const end = frames.others.end();
+       next != end && EventKind{frames.codes[*next]} == EventKind::metric; ++next) {
+    const std::uint32_t event = *next;
+    format::ByteReader body = chunk.at(frames.operands[event]).record();
+    if (const std::uint32_t local_id = body.packed32(); local_id != last_local_id) {
+      last_local_id = local_id;
+      metric = {static_cast<std::uint32_t>(local.global_id(IdSpace::metric, local_id))};
+      members = archive_.members().of(metric);
+    }
+    const std::size_t count = body.byte();
+    Sample* const samples = piece.samples.room(count);
+    for (std::size_t place = 0; place < count; ++place) {
+      Sample& sample = samples[place];
+      const ValueType type{body.byte()};
+      sample.event = event;
+      sample.metric = metric.value;
+      sample.member = place < members.size() ? members[place] : archive_.members().index_of(metric, place);
+      sample.type = type == ValueType::float64 || type == ValueType::int64 ? type : ValueType::uint64;
+      sample.bits = body.packed64();
+    }
+    piece.samples.resize(piece.samples.size() + count);
+    if (count > members.size()) note(Anomaly::undefined_id, piece.times[event]);
   }
-  piece.samples.end_at(samples + count);
-  if (count > members.size()) note(Anomaly::undefined_id, piece.times[event]);
 }
 
 void PieceDecoder::decode_other(const LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece) {

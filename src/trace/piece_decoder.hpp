@@ -35,7 +35,7 @@ class PieceDecoder {
 
  private:
   void decode_others(const LocalDefinitions& local, bool in_window, Piece& piece);
-  void decode_samples(const LocalDefinitions& local, std::uint32_t event, Piece& piece);
+  void decode_samples(const LocalDefinitions& local, const std::uint32_t*& next, Piece& piece);
   void decode_other(const LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece);
   void decode_attributes(const LocalDefinitions& local, Piece& piece);
   void stop_at(std::uint32_t event, const format::Malformed& malformed, Piece& piece);

@@ -3,9 +3,11 @@
 // Numbers to decimal text: the same text as printf's, several times faster. Each may scribble over the room that it
 // needs beyond its result.
 
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
+#include <span>
 
 #include "format/wire.hpp"
 
@@ -47,8 +49,17 @@ inline unsigned char* write_unsigned(unsigned char* to, std::uint64_t number) {
   return format::store(to, eight_digits(number % ten_to_the_8) | ascii_zeros);
 }
 
+/// The same, for numbers that mostly have one or two digits.
+inline unsigned char* write_small_or_large(unsigned char* to, std::uint64_t number) {
+  if (number >= 100) return write_unsigned(to, number);
+  const std::uint64_t tens = number * 103 >> 10;
+  const std::size_t single = tens == 0 ? 1 : 0;
+  format::store(to, static_cast<std::uint16_t>((tens | (number - 10 * tens) << 8 | 0x3030) >> (8 * single)));
+  return to + 2 - single;
+}
+
 inline unsigned char* write_signed(unsigned char* to, std::uint64_t bits) {
-  if (bits >> 63 == 0) return write_unsigned(to, bits);
+  if (bits >> 63 == 0) return write_small_or_large(to, bits);
   *to = '-';
   return write_unsigned(to + 1, 0 - bits);
 }
@@ -73,33 +84,29 @@ inline unsigned char* write_shortest(unsigned char* to, double number) {
   return format::store(format::store(to, '.'), '0');
 }
 
-/// As "%.15f". The fraction times 10^15 fits in 128 bits, so it is rounded exactly.
-inline unsigned char* write_fifteen_decimals(unsigned char* to, double number) {
-  __extension__ using Wide = unsigned __int128;
-  constexpr std::uint64_t scale = 1'000'000'000'000'000;
-  constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
-  const auto bits = std::bit_cast<std::uint64_t>(number);
-  const std::uint64_t fraction_bits = 1075 - (bits >> 52);  // Out of range if it is negative, huge, tiny or NaN.
-  if (fraction_bits - 1 >= 127) [[unlikely]]
-    return write_with_library(to, number, std::chars_format::fixed, 15);
+/// Numbers are prepared for "%.15f" this many at a time.
+constexpr std::size_t decimals_block = 128;
 
-  const std::uint64_t mantissa = (bits & (hidden_bit - 1)) | hidden_bit;
-  auto whole = static_cast<std::uint64_t>(static_cast<std::int64_t>(number));
-  const std::uint64_t fraction = mantissa - (whole << (fraction_bits & 63));
-  const Wide scaled = Wide{fraction} * scale;
-  const auto halves = static_cast<std::uint64_t>(scaled >> (fraction_bits - 1));
-  // The scale has 15 factors of two. Nothing is left below the last half if the fraction has all the others.
-  const bool tie = static_cast<std::uint64_t>(std::countr_zero(fraction)) + 16 == fraction_bits;
-  std::uint64_t decimals = (halves + (tie ? halves >> 1 & 1 : 1)) >> 1;
-  if (decimals == scale) [[unlikely]] {
-    decimals = 0;
-    ++whole;
+/// The whole part of each number, and its point with fifteen decimals.
+struct FifteenDecimals {
+  /// Stands for a number that is negative, too large or not finite.
+  static constexpr std::uint64_t unprepared = UINT64_MAX;
+
+  std::array<std::uint64_t, decimals_block> wholes;
+  std::array<std::uint16_t, 8 * decimals_block> fractions;  ///< Sixteen characters for each.
+
+  /// `numbers` are the bits of at most `decimals_block` doubles.
+  void prepare(std::span<const std::uint64_t> numbers);
+
+  /// As "%.15f", of the number that had this index.
+  unsigned char* write(unsigned char* to, std::size_t index, double number) const {
+    const std::uint64_t whole = wholes[index];
+    if (whole == unprepared) [[unlikely]]
+      return write_with_library(to, number, std::chars_format::fixed, 15);
+    to = write_small_or_large(to, whole);
+    std::memcpy(to, &fractions[8 * index], 16);
+    return to + 16;
   }
-  to = whole < 10 ? format::store(to, static_cast<unsigned char>('0' + whole)) : write_unsigned(to, whole);
-  const std::uint64_t high = decimals / ten_to_the_8;
-  // The first of sixteen digits is always 0, and becomes the point.
-  to = format::store(to, (eight_digits(high) | ascii_zeros) - ('0' - '.'));
-  return format::store(to, eight_digits(decimals - high * ten_to_the_8) | ascii_zeros);
-}
+};
 
 }  // namespace otfmill::output

@@ -55,6 +55,7 @@ class Command {
   Option& option(std::string names, Option::Target target, std::string value_name, std::string help) {
     return options.emplace_back(Option{std::move(names), target, std::move(value_name), std::move(help)});
   }
+  // NOLINTNEXTLINE(readability-non-const-parameter): the parser writes through it.
   Option& flag(std::string names, bool* target, std::string help) {
     return option(std::move(names), target, "", std::move(help));
   }

@@ -3,8 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace otfmill {
 
@@ -48,13 +49,18 @@ class Table {
   [[nodiscard]] Column column(std::size_t index) const;
   [[nodiscard]] Column column(std::string_view name) const;
 
+  /// Of an analysis: what salvaging lost, a count of the anomalies, and what was assumed or left out.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
   /// Not part of the supported API.
-  explicit Table(std::shared_ptr<const tables::Batch> batch) : batch_(std::move(batch)) {}
+  explicit Table(std::shared_ptr<const tables::Batch> batch, std::vector<std::string> notes = {})
+      : batch_(std::move(batch)), notes_(std::move(notes)) {}
   /// Not part of the supported API.
   [[nodiscard]] const std::shared_ptr<const tables::Batch>& internal() const { return batch_; }
 
  private:
   std::shared_ptr<const tables::Batch> batch_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace otfmill

@@ -1,5 +1,6 @@
 #include "commands/archive_writer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <random>
@@ -19,7 +20,7 @@ bool entry_exists(const std::string& path) {
   return std::filesystem::exists(std::filesystem::symlink_status(path, error));
 }
 
-const std::string& without_archive(const std::string& folder, bool force) {
+std::string without_archive(const std::string& folder, bool force) {
   if (folder.empty()) throw UsageError("the output folder has no name");
   for (const char* entry : archive_entries) {
     if (!entry_exists(folder + "/" + entry)) continue;
@@ -80,9 +81,9 @@ void ArchiveWriter::publish() {
   for (const char* entry : archive_entries) {
     if (entry_exists(folder + entry)) moves.move(folder + entry, hidden + "replaced-" + entry);
   }
-  for (auto entry = archive_entries.rbegin(); entry != archive_entries.rend(); ++entry) {
-    if (entry_exists(hidden + *entry)) moves.move(hidden + *entry, folder + *entry);
-  }
+  std::for_each(archive_entries.rbegin(), archive_entries.rend(), [&](const char* entry) {
+    if (entry_exists(hidden + entry)) moves.move(hidden + entry, folder + entry);
+  });
   moves.keep();
 }
 

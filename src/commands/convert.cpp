@@ -1,13 +1,31 @@
 #include "commands/convert.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "commands/convert_workers.hpp"
+#include "commands/moves.hpp"
 #include "commands/table_folder.hpp"
 #include "otfmill/error.hpp"
 #include "trace/stopwatch.hpp"
 
 namespace otfmill::commands {
+namespace {
+
+/// An old file is moved away rather than renamed over, which would make ext4 write the new one to disk at once.
+void publish_files(const output::StagingFolder& staging, std::span<const output::WrittenFile> files,
+                   std::string_view extension) {
+  Moves moves;
+  for (const output::WrittenFile& file : files) {
+    const std::string staged = staging.path() + "/" + file.name;
+    const std::string target = staging.parent() + "/" + file.name + "." + std::string(extension);
+    if (std::error_code error; std::filesystem::is_regular_file(target, error)) moves.move(target, staged + ".old");
+    moves.move(staged, target);
+  }
+  moves.keep();
+}
+
+}  // namespace
 
 ConvertResult ConvertReport::result() const {
   ConvertResult result{.events = scan.events, .files = files.size(), .warnings = scan.findings.warnings()};
@@ -81,10 +99,7 @@ void Conversion::write_other_tables(const trace::ScanPlan& plan, const std::stri
 
 void Conversion::publish(output::StagingFolder& staging, const ConvertReport& report) const {
   if (is_fastotf2()) {
-    for (const output::WrittenFile& file : report.files) {
-      output::move_path(staging.path() + "/" + file.name,
-                        staging.parent() + "/" + file.name + "." + std::string(format_.name));
-    }
+    publish_files(staging, report.files, format_.name);
   } else {
     // Another conversion may have finished meanwhile.
     if (!settings_.options.force) require_no_tables(settings_.folder);

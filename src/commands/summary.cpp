@@ -6,6 +6,7 @@
 #include <array>
 #include <ctime>
 #include <set>
+#include <tuple>
 
 #include "trace/scan.hpp"
 #include "trace/text.hpp"
@@ -87,8 +88,8 @@ void count_events(const std::deque<EventCounter>& counters, Summary& summary) {
       summary.events_by_kind.emplace_back(type->name, count);
   }
   if (unknown > 0) summary.events_by_kind.emplace_back("unknown", unknown);
-  std::stable_sort(summary.events_by_kind.begin(), summary.events_by_kind.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::sort(summary.events_by_kind.begin(), summary.events_by_kind.end(),
+            [](const auto& a, const auto& b) { return std::tie(b.second, a.first) < std::tie(a.second, b.first); });
   trace::Window span{INT64_MAX, INT64_MIN};
   for (const EventCounter& counter : counters)
     span = {std::min(span.from, counter.span.from), std::max(span.to, counter.span.to)};

@@ -38,9 +38,9 @@ void check_chunk_end(ByteSpan bytes, std::size_t offset, bool last_chunk) {
   const bool closed =
       mark == code::end_of_file && offset + 1 < bytes.size() && bytes[offset + 1] == code::end_of_buffer;
   const ByteSpan padding = bytes.subspan(offset + (closed ? 2 : 1));
-  // Archives that were kept in version control as text have gained a final line break.
-  const bool line_break = closed && padding.size() == 1 && padding[0] == '\n';
-  if (!line_break && std::any_of(padding.begin(), padding.end(), [](std::uint8_t byte) { return byte != 0; })) {
+  // Archives that were kept in version control, or opened in an editor, have gained a final line break.
+  const auto is_padding = [&](std::uint8_t byte) { return byte == 0 || (closed && (byte == '\n' || byte == '\r')); };
+  if (!std::all_of(padding.begin(), padding.end(), is_padding)) {
     throw Malformed(offset, "data follows an end mark", false);
   }
   if (mark == code::end_of_file && !last_chunk) throw Malformed(offset, "chunks follow the file's end mark", false);

@@ -59,8 +59,8 @@ class FileSet {
   struct OpenFile;
 
   void place(Entry& entry, Writer& writer, std::vector<Write>& writes);
-  void place_gathered(OpenFile& file, Writer& writer, std::vector<Write>& writes);
-  void end_file(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  static void place_gathered(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  static void end_file(OpenFile& file, Writer& writer, std::vector<Write>& writes);
   void perform(std::vector<Write>& writes);
 
   std::string folder_;

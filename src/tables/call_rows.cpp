@@ -42,6 +42,7 @@ SchemaPtr calls_schema(const trace::Archive& archive) {
 
 const trace::Calls& select_calls(const trace::Calls& calls, const trace::Choice& regions, trace::Window window,
                                  trace::Calls& kept) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): they are a piece's, which outlives its use.
   if (regions.is_whole() && window.is_whole()) return calls;
   kept.resize(calls.size());
   kept.unfinished = 0;

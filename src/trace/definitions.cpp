@@ -30,7 +30,7 @@ bool Definitions::is_replaced(const format::Record& record) const {
 std::string Definitions::name(IdSpace space, std::uint64_t id) const {
   const format::Record* record = find(space, id);
   if (record == nullptr) return id == format::undefined_id(space) ? "" : placeholder_name(space, id);
-  if (space == IdSpace::string) return record->text.c_str();
+  if (space == IdSpace::string) return record->text.substr(0, record->text.size() - 1);
   for (const format::FieldType& field : format::type_of(*record).fields) {
     if (field.name == "name") return name(IdSpace::string, record->fields[field.index]);
   }

@@ -17,23 +17,27 @@ namespace tables = otfmill::tables;
 
 std::string type_text(const tables::ColumnSchema& column) {
   constexpr const char* names[] = {"int32", "int64", "uint32", "uint64", "float64", "text"};
-  return fmt::format("{}{}{}", column.list ? "list of " : "", names[static_cast<int>(column.type)], column.nullable ? "?" : "");
+  return fmt::format("{}{}{}", column.list ? "list of " : "", names[static_cast<int>(column.type)],
+                     column.nullable ? "?" : "");
 }
 
 void print_in_full(const tables::Schema& schema) {
   fmt::print("## `{}`\n\n{}\n\n| Column | Type | Holds |\n|---|---|---|\n", schema.name, schema.doc);
-  for (const tables::ColumnSchema& column : schema.columns) fmt::print("| `{}` | {} | {} |\n", column.name, type_text(column), column.doc);
+  for (const tables::ColumnSchema& column : schema.columns)
+    fmt::print("| `{}` | {} | {} |\n", column.name, type_text(column), column.doc);
   fmt::print("\n");
 }
 
-void print_in_brief(const otfmill::trace::Archive& archive, tables::Source source, const char* heading, std::size_t first_column) {
+void print_in_brief(const otfmill::trace::Archive& archive, tables::Source source, const char* heading,
+                    std::size_t first_column) {
   fmt::print("{}\n\n| Table | Columns |\n|---|---|\n", heading);
   for (const tables::TableKind& kind : tables::table_kinds()) {
     if (kind.source != source) continue;
     const tables::SchemaPtr schema = kind.schema(archive);
     std::string columns;
     for (std::size_t index = first_column; index < schema->columns.size(); ++index) {
-      columns += fmt::format("{}`{}` {}", columns.empty() ? "" : ", ", schema->columns[index].name, type_text(schema->columns[index]));
+      columns += fmt::format("{}`{}` {}", columns.empty() ? "" : ", ", schema->columns[index].name,
+                             type_text(schema->columns[index]));
     }
     fmt::print("| `{}` | {} |\n", kind.name, columns);
   }
@@ -44,7 +48,8 @@ void print_tables(const otfmill::trace::Archive& archive) {
   for (const tables::TableKind& kind : tables::table_kinds()) {
     if (kind.type == nullptr) print_in_full(*kind.schema(archive));
   }
-  print_in_brief(archive, tables::Source::events, "## Other events\n\nEach table starts with `location` uint64, `event` int64 and `time_ns` int64.", 3);
+  print_in_brief(archive, tables::Source::events,
+                 "## Other events\n\nEach table starts with `location` uint64, `event` int64 and `time_ns` int64.", 3);
   print_in_brief(archive, tables::Source::definitions, "## Definitions and markers", 0);
   print_in_brief(archive, tables::Source::local_definitions, "## Local definitions", 0);
 }
@@ -54,10 +59,12 @@ void print_records() {
   for (const format::RecordType& type : format::record_types()) {
     std::string fields;
     for (const format::FieldType& field : type.fields) {
-      const std::string cpp_type = field.is_list() ? fmt::format("std::vector<{}>", field.cpp_type) : std::string(field.cpp_type);
+      const std::string cpp_type =
+          field.is_list() ? fmt::format("std::vector<{}>", field.cpp_type) : std::string(field.cpp_type);
       fields += fmt::format("{}`{} {}`", fields.empty() ? "" : ", ", cpp_type, field.name);
     }
-    fmt::print("| `{}::{}` | {} |\n", type.section == format::Section::event ? "event" : "definition", type.cpp_name, fields);
+    fmt::print("| `{}::{}` | {} |\n", type.section == format::Section::event ? "event" : "definition", type.cpp_name,
+               fields);
   }
 }
 
@@ -65,8 +72,10 @@ void print_records() {
 
 int main(int argc, char** argv) try {
   if (argc != 3) return 2;
-  if (std::string_view(argv[1]) == "tables") print_tables(otfmill::trace::Archive(argv[2]));
-  else print_records();
+  if (std::string_view(argv[1]) == "tables")
+    print_tables(otfmill::trace::Archive(argv[2]));
+  else
+    print_records();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

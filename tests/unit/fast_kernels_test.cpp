@@ -56,9 +56,15 @@ TEST_F(FastKernels, IntegersAreWrittenAsTheLibraryWritesThem) {
 
 TEST_F(FastKernels, FifteenDecimalsAreThoseOfPrintf) {
   std::array<char, output::number_room> expected{};
-  for (const double number : awkward_doubles()) {
-    std::snprintf(expected.data(), expected.size(), "%.15f", number);
-    ASSERT_EQ(written_by(output::write_fifteen_decimals, number), expected.data());
+  std::vector<std::uint64_t> numbers;
+  for (const double number : awkward_doubles()) numbers.push_back(std::bit_cast<std::uint64_t>(number));
+  output::FifteenDecimals decimals{};
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const std::size_t place = i % output::decimals_block;
+    if (place == 0) decimals.prepare({&numbers[i], std::min(output::decimals_block, numbers.size() - i)});
+    const auto write = [&](unsigned char* to, double number) { return decimals.write(to, place, number); };
+    std::snprintf(expected.data(), expected.size(), "%.15f", std::bit_cast<double>(numbers[i]));
+    ASSERT_EQ(written_by(write, std::bit_cast<double>(numbers[i])), expected.data());
   }
 }
 

@@ -97,7 +97,7 @@ Record pack(const Typed& typed) {
       record.fields[index] = to_bits(field);
     } else if constexpr (std::is_same_v<T, std::string>) {
       record.fields[index] = record.text.size();
-      record.text.append(field.c_str()).push_back('\0');
+      record.text.append(field, 0, field.find('\0')).push_back('\0');
     } else if constexpr (std::is_same_v<T, Value>) {
       record.items.push_back(to_item(field));
     } else {

@@ -1,11 +1,19 @@
+#include "analysis/comm.hpp"
+#include "analysis/critical_path.hpp"
 #include "analysis/energy.hpp"
 #include "analysis/profile.hpp"
+#include "analysis/waits.hpp"
+#include "otfmill/communication.hpp"
 #include "otfmill/trace.hpp"
 
 namespace otfmill {
 namespace {
 
-Table rows_of(analysis::Result result) { return Table(std::make_shared<tables::Batch>(std::move(result.table))); }
+Table rows_of(analysis::Result result) {
+  std::vector<std::string> notes = result.findings.warnings();
+  notes.insert(notes.end(), result.notes.begin(), result.notes.end());
+  return Table(std::make_shared<tables::Batch>(std::move(result.table)), std::move(notes));
+}
 
 }  // namespace
 
@@ -23,6 +31,16 @@ Table energy(const Trace& trace, const EnergyOptions& options, const ReadOptions
 
 Table energy_sensors(const Trace& trace, const EnergyOptions& options, const ReadOptions& read) {
   return rows_of(analysis::energy_sensors(trace.internal(), options, read));
+}
+
+Table comm(const Trace& trace, const CommOptions& options, const ReadOptions& read) {
+  return rows_of(analysis::comm(trace.internal(), options, read));
+}
+
+Table waits(const Trace& trace, const ReadOptions& read) { return rows_of(analysis::waits(trace.internal(), read)); }
+
+Table critical_path(const Trace& trace, const CriticalPathOptions& options, const ReadOptions& read) {
+  return rows_of(analysis::critical_path(trace.internal(), options, read));
 }
 
 }  // namespace otfmill

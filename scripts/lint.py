@@ -5,6 +5,7 @@ Start it through `./dev lint`, whose environment holds clang-tidy, ruff and mypy
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -38,12 +39,23 @@ def is_shell_script(path: Path) -> bool:
     return path.suffix == ".sh" or (first_line.startswith(b"#!") and first_line.endswith(b"sh"))
 
 
+def sources_of(compiled: str) -> list[str]:
+    """The file itself or, if it is one of a unity build, those that it includes."""
+    if Path(compiled).parent.name != "Unity":
+        return [compiled]
+    return re.findall(r'^#include "(.+)"', Path(compiled).read_text(), re.MULTILINE)
+
+
 def write_compilation_database() -> Path:
-    """One command for each file: clang-tidy would check a file once for every MPI that it is built with."""
-    commands = json.loads((ROOT / "build/compile_commands.json").read_text())
+    """One command for each source: clang-tidy would check a file once for every MPI that it is built with."""
+    commands = {
+        source: entry | {"file": source, "command": entry["command"].replace(entry["file"], source)}
+        for entry in json.loads((ROOT / "build/compile_commands.json").read_text())
+        for source in sources_of(entry["file"])
+    }
     folder = ROOT / "build/lint"
     folder.mkdir(exist_ok=True)
-    (folder / "compile_commands.json").write_text(json.dumps(list({c["file"]: c for c in commands}.values())))
+    (folder / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     return folder
 
 

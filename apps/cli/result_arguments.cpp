@@ -1,7 +1,5 @@
 #include "cli/result_arguments.hpp"
 
-#include <climits>
-
 #include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
 #include "otfmill/error.hpp"
@@ -13,13 +11,11 @@
 namespace otfmill::cli {
 namespace {
 
-constexpr unsigned usual_top = UINT_MAX;
-
 std::vector<std::string> result_formats() { return {"text", "csv", "json", "parquet", "arrow"}; }
 
 }  // namespace
 
-ResultArguments::ResultArguments(Command& command) : top_(usual_top) {
+ResultArguments::ResultArguments(Command& command) {
   const auto add = [&](const char* names, Option::Target target, const char* value_name, const char* help) -> Option& {
     return command.option(names, target, value_name, help).in_group("Output");
   };

@@ -32,7 +32,8 @@ class ResultArguments {
 
   std::optional<std::string> format_;
   std::optional<std::string> path_;
-  unsigned top_;
+  static constexpr unsigned usual_top = ~0U;
+  unsigned top_ = usual_top;
   bool raw_text_ = false;
 };
 

@@ -41,7 +41,7 @@ struct MemberAssumptions {
 
   static void check(const SensorOptions& sensor) {
     for (const auto& [value, name] : {std::pair(sensor.scale, "scale"), std::pair(sensor.wrap, "wrap")}) {
-      if (value && !(std::isfinite(*value) && *value > 0))
+      if (value && (!std::isfinite(*value) || *value <= 0))
         throw UsageError(fmt::format("the {} of '{}' must be a number above 0", name, sensor.name));
     }
   }

@@ -7,10 +7,11 @@ std::vector<TreeRow> depth_first(const std::vector<std::uint32_t>& items, const 
   std::vector<std::uint32_t> first_child(parents.size(), none);
   std::vector<std::uint32_t> next_sibling(parents.size(), none);
   std::uint32_t first_root = none;
-  for (auto item = items.rbegin(); item != items.rend(); ++item) {
-    std::uint32_t& first = parents[*item] == none ? first_root : first_child[parents[*item]];
-    next_sibling[*item] = first;
-    first = *item;
+  for (std::size_t place = items.size(); place-- > 0;) {
+    const std::uint32_t item = items[place];
+    std::uint32_t& first = parents[item] == none ? first_root : first_child[parents[item]];
+    next_sibling[item] = first;
+    first = item;
   }
 
   std::vector<TreeRow> rows;

@@ -68,7 +68,8 @@ def test_counting_events(example):
 def test_read_metrics(example):
     anchor = real_trace("scorep7.1-pingpong-papi")
     series = defaultdict(list)
-    for name, value in re.findall(r'\("(\w+)" <\d+>; UINT64; (\d+)\)', run("otf2-print", anchor).stdout):
+    samples = " ".join(fields for kind, _, fields in printed_events(anchor) if kind == "METRIC")
+    for name, value in re.findall(r'\("(\w+)" <\d+>; UINT64; (\d+)\)', samples):
         series[name].append(int(value))
     expected = [f"{name}: {len(v)} samples from {min(v)} to {max(v)}" for name, v in sorted(series.items())]
     assert expected

@@ -115,7 +115,8 @@ std::vector<ChartPlan> plan_charts(const trace::Archive& archive, const Survey& 
     if (chart.meaning.kind == Kind::total && doubtful) chart.meaning.kind = Kind::level;
     charts.push_back(std::move(chart));
   }
-  std::stable_partition(charts.begin(), charts.end(), [](const ChartPlan& chart) { return chart.meaning.is_sensor; });
+  const auto key = [](const ChartPlan& chart) { return std::pair(!chart.meaning.is_sensor, chart.member); };
+  std::sort(charts.begin(), charts.end(), [&](const ChartPlan& a, const ChartPlan& b) { return key(a) < key(b); });
   return charts;
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "view/display_order.hpp"
 
@@ -40,7 +41,10 @@ std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const
 void choose_rows(std::vector<const trace::Location*> threads, std::size_t most_rows, Timeline& timeline) {
   const std::size_t per_row = threads.size() <= most_rows ? 1 : (threads.size() - 1) / rows_when_shared + 1;
   if (per_row > 1) {
-    std::stable_sort(threads.begin(), threads.end(), [](const auto* a, const auto* b) { return a->type < b->type; });
+    const auto key = [](const auto* thread) {
+      return std::tuple(thread->type, thread->rank.value_or(UINT32_MAX), thread->index);
+    };
+    std::sort(threads.begin(), threads.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
   }
   std::vector<TimelineRow>& rows = timeline.rows;
   for (const trace::Location* thread : threads) {

@@ -61,6 +61,8 @@ def write_compilation_database() -> Path:
 
 def clang_tidy(files: Sequence[Path]) -> bool:
     options = ["--gcc-toolchain=/usr", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+    # libstdc++ 12's own stable_sort trips this one. The compiler still reports ours.
+    options.append("-Wno-deprecated-declarations")
     command = [str(TOOLS / "clang-tidy"), "--quiet", f"-p={write_compilation_database()}"]
     command += [f"--extra-arg={option}" for option in options]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -7,6 +7,18 @@
 #include "trace/text.hpp"
 
 namespace otfmill::analysis {
+namespace {
+
+Result profile_result(tables::Batch table, trace::Findings findings) {
+  Result result{std::move(table), std::move(findings)};
+  if (const std::uint64_t unfinished = result.findings.count(trace::Anomaly::unfinished_call); unfinished > 0) {
+    result.notes.push_back(trace::counted(unfinished, "call") +
+                           " without an end: counted until the thread's last event.");
+  }
+  return result;
+}
+
+}  // namespace
 
 std::optional<trace::Window> event_span(const trace::ScanPlan& plan) {
   std::vector<trace::EventFile> ends;
@@ -31,12 +43,7 @@ Result profile(const trace::Archive& archive, const ProfileOptions& options, con
   const ProfileLayout layout(archive, plan.filter, options, span.value_or(trace::Window{0, 0}));
   ProfileSums sums(layout);
   trace::ScanReport report = scan_profile(plan, Planned::everything, sums, read.progress);
-  Result result{profile_table(archive, plan.filter, sums), std::move(report.findings)};
-  if (const std::uint64_t unfinished = result.findings.count(trace::Anomaly::unfinished_call); unfinished > 0) {
-    result.notes.push_back(trace::counted(unfinished, "call") +
-                           " without an end: counted until the thread's last event.");
-  }
-  return result;
+  return profile_result(profile_table(archive, plan.filter, sums), std::move(report.findings));
 }
 
 ProfileShare profile_share(const trace::ScanPlan& plan, const ProfileOptions& options, trace::Window span,
@@ -47,12 +54,12 @@ ProfileShare profile_share(const trace::ScanPlan& plan, const ProfileOptions& op
   return {sums.to_bytes(*plan.archive.regions().names()), std::move(report)};
 }
 
-tables::Batch merge_profile(const trace::Archive& archive, const trace::Filter& filter, const ProfileOptions& options,
-                            trace::Window span, std::span<const std::string> shares) {
+Result merge_profile(const trace::Archive& archive, const trace::Filter& filter, const ProfileOptions& options,
+                     trace::Window span, std::span<const std::string> shares, trace::Findings findings) {
   const ProfileLayout layout(archive, filter, options, span);
   ProfileSums sums(layout);
   for (const std::string& share : shares) sums.add_bytes(share, *archive.regions().names());
-  return profile_table(archive, filter, sums);
+  return profile_result(profile_table(archive, filter, sums), std::move(findings));
 }
 
 }  // namespace otfmill::analysis

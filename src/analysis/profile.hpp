@@ -41,8 +41,8 @@ struct ProfileShare {
 ProfileShare profile_share(const trace::ScanPlan& plan, const ProfileOptions& options, trace::Window span,
                            const std::function<void(const Progress&)>& progress = {});
 
-/// The table of all shares' sums. `filter` is the whole selection.
-tables::Batch merge_profile(const trace::Archive& archive, const trace::Filter& filter, const ProfileOptions& options,
-                            trace::Window span, std::span<const std::string> shares);
+/// The profile of all shares' sums. `filter` is the whole selection, and `findings` are those of all shares.
+Result merge_profile(const trace::Archive& archive, const trace::Filter& filter, const ProfileOptions& options,
+                     trace::Window span, std::span<const std::string> shares, trace::Findings findings);
 
 }  // namespace otfmill::analysis

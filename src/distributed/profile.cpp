@@ -4,7 +4,6 @@
 
 #include "distributed/reading.hpp"
 #include "distributed/shares.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::distributed {
 namespace {
@@ -48,13 +47,8 @@ std::optional<analysis::Result> profile(Team& team, const trace::Archive& archiv
   const std::vector<std::string> sums = team.gather(own.sums);
   trace::ScanReport report = gather_reports(team, own.report);
   std::optional<analysis::Result> result;
-  team.leader_step([&] {
-    result = {analysis::merge_profile(archive, *filter, options, span, sums), std::move(report.findings)};
-    if (const std::uint64_t unfinished = result->findings.count(trace::Anomaly::unfinished_call); unfinished > 0) {
-      result->notes.push_back(trace::counted(unfinished, "call") +
-                              " without an end: counted until the thread's last event.");
-    }
-  });
+  team.leader_step(
+      [&] { result = analysis::merge_profile(archive, *filter, options, span, sums, std::move(report.findings)); });
   return result;
 }
 

@@ -168,7 +168,8 @@ def test_the_exit_status_is_the_programs(tmp_path):
 
 
 def test_children_leave_the_trace_alone(tmp_path):
-    recover = shlex.join([str(program("otfmill")), "recover", str(tmp_path)])
+    # A rank's child has the launcher's variables, which would get it refused as one of several ranks.
+    recover = shlex.join(["env", "OTFMILL_INDEPENDENT_RANKS=1", str(program("otfmill")), "recover", str(tmp_path)])
     command = f"{program(LIFECYCLE)} no-mpi; {recover} 2>&1 | grep -q 'still running'"
     result = record("openmpi", 2, tmp_path, LIFECYCLE, "children", command)
     assert not warnings_in(result)

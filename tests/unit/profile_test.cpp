@@ -20,7 +20,8 @@ Table profile_in_shares(const trace::Archive& archive, const ProfileOptions& opt
     for (std::size_t file = share; file < whole.files.size(); file += count) files.push_back(whole.files[file]);
     shares.push_back(analysis::profile_share({archive, whole.filter, files, 2, {}}, options, span).sums);
   }
-  return Table(std::make_shared<tables::Batch>(analysis::merge_profile(archive, whole.filter, options, span, shares)));
+  return Table(
+      std::make_shared<tables::Batch>(analysis::merge_profile(archive, whole.filter, options, span, shares, {}).table));
 }
 
 std::vector<std::string> cells_as_text(const Table& table) {

@@ -45,6 +45,11 @@ def convert(bench: Bench) -> None:
     written = results["cluster", "parquet", "tables"].job.output_bytes or 0
     share = written / bytes_in(bench.trace("cluster").parent)
     bench.report("cluster to Parquet, tables layout: size", share, "of input", at_most=0.55)
+    # Filling the page cache can cost more than converting, so as many bytes are also written with no work behind them.
+    megabytes = (results["cluster", "csv", "fastotf2"].job.output_bytes or 0) >> 20
+    zeros = bench.scratch / "zeros"
+    writing = Job(["dd", "if=/dev/zero", f"of={zeros}", "bs=1M", f"count={megabytes}"], zeros)
+    bench.against_reference("dd of as many bytes as that CSV, one thread", writing, bench.trace("cluster"))
     peak = max(result.job.peak_bytes for result in results.values())
     bench.report("largest peak memory of these", peak / 1e6, "MB", at_most=MEMORY_MB)
 

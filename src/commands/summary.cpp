@@ -114,7 +114,8 @@ Summary summarise(const trace::Archive& archive, const ReadOptions& options) {
   std::deque<EventCounter> counters;
   const format::Anchor& anchor = archive.anchor();
   Summary summary;
-  summary.findings = trace::scan_with(counters, plan, {.progress = options.progress}, plan.filter).findings;
+  summary.findings =
+      trace::scan_with(counters, plan, {.call_rows = false, .progress = options.progress}, plan.filter).findings;
   summary.path = trace::valid_utf8(archive.path());
   summary.producer = trace::valid_utf8(anchor.creator);
   summary.version = fmt::format("{}.{}.{}", anchor.version[0], anchor.version[1], anchor.version[2]);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "format/file.hpp"
-
 namespace otfmill::format {
 
 void ChunkReader::start(std::string path, ChunkExtent extent, std::size_t portion_bytes) {
@@ -35,17 +33,18 @@ bool ChunkReader::next() {
 bool ChunkReader::frame_portion(std::size_t size) {
   bytes_offset_ += std::exchange(position_.offset, 0);
   const std::size_t rest = extent_.bytes - bytes_offset_;
-  File(path_, File::Mode::read).read(extent_.offset + bytes_offset_, std::min(size, rest), bytes_);
+  portion_.load(path_, extent_.offset + bytes_offset_, std::min(size, rest));
+  const ByteSpan bytes = portion_.bytes();
   const bool reaches_end = size >= rest;
   if (bytes_offset_ == 0) {
-    header_ = decode_chunk_header(bytes_);
+    header_ = decode_chunk_header(bytes);
     position_.offset = chunk_header_bytes;
   }
-  const std::optional<Malformed> failure = frame_events(bytes_, header_.big_endian, position_, frames_);
+  const std::optional<Malformed> failure = frame_events(bytes, header_.big_endian, position_, frames_);
   if (failure && (reaches_end || !failure->cut_short)) throw Malformed(*failure);
   if (!reaches_end) return frames_.size() > 0;
 
-  check_chunk_end(bytes_, position_.offset, extent_.last);
+  check_chunk_end(bytes, position_.offset, extent_.last);
   const bool counts = header_.last_event >= header_.first_event;
   if (counts && events_before_ + frames_.size() < declared_events()) {
     throw Malformed(position_.offset, "a chunk ends with fewer events than its header declares", false);

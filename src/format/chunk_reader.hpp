@@ -6,6 +6,7 @@
 
 #include "format/chunk.hpp"
 #include "format/event_frames.hpp"
+#include "format/file.hpp"
 
 namespace otfmill::format {
 
@@ -22,7 +23,9 @@ class ChunkReader {
   void fail_at(std::size_t event, const Malformed& malformed);
 
   [[nodiscard]] const EventFrames& frames() const { return frames_; }
-  [[nodiscard]] ByteReader reader_at(std::size_t offset) const { return {bytes_, offset, header_.big_endian}; }
+  [[nodiscard]] ByteReader reader_at(std::size_t offset) const {
+    return {portion_.bytes(), offset, header_.big_endian};
+  }
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const ChunkExtent& extent() const { return extent_; }
   [[nodiscard]] const ChunkHeader& header() const { return header_; }
@@ -42,9 +45,9 @@ class ChunkReader {
   ChunkExtent extent_;
   std::size_t portion_bytes_ = 0;
   ChunkHeader header_;
-  Bytes bytes_;
+  FileStretch portion_;
   std::size_t bytes_offset_ = 0;  ///< In the chunk.
-  FramingPosition position_;      ///< In `bytes_`.
+  FramingPosition position_;      ///< In the portion.
   EventFrames frames_;
   std::uint64_t events_before_ = 0;
   std::optional<Fault> fault_;

@@ -1,5 +1,7 @@
 #include "format/event_frames.hpp"
 
+#include <algorithm>
+
 #include "format/record_types.hpp"
 
 namespace otfmill::format {
@@ -34,9 +36,12 @@ struct FrameCursor {
 /// The fast path, for little-endian chunks: Enters, Leaves and metric samples that lie well inside the bytes.
 /// It stops before anything else. Enter and Leave share a branch, because their order cannot be predicted.
 FrameCursor frame_common_events(ByteSpan bytes, FrameCursor cursor) {
+  constexpr std::size_t prefetch_distance = 2048;
   constexpr std::size_t longest = timestamp_bytes + 2 + UINT8_MAX;
   while (cursor.offset + longest <= bytes.size()) {
     const unsigned char* event = bytes.data() + cursor.offset;
+    // Mapped bytes come straight from memory, and the hardware does not look ahead across pages.
+    __builtin_prefetch(bytes.data() + std::min(cursor.offset + prefetch_distance, bytes.size() - 1));
     std::size_t body = cursor.offset + 1;
     if (event[0] == code::timestamp) {
       cursor.now = load<std::uint64_t>(event + 1);

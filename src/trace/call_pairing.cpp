@@ -1,6 +1,7 @@
 #include "trace/call_pairing.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace otfmill::trace {
 namespace {
@@ -20,6 +21,41 @@ void CallPairing::pair(Piece& piece) {
   mismatched_ = {};
   stray_ = {};
   match_leaves(piece);
+  fill_rows(piece);
+}
+
+void CallPairing::pair_without_rows(Piece& piece) {
+  const std::size_t events = piece.size();
+  stack_.clear();
+  enters_.clear();
+  std::uint32_t* const stack = stack_.room(events + 2);
+  const std::uint32_t* const regions = piece.regions.data();
+  const std::int8_t* const steps = piece.steps.data();
+  stack[0] = 0;
+  std::ptrdiff_t depth = 0;
+  std::uint32_t mismatches = 0;
+  for (std::uint32_t event = 0; event < events; ++event) {
+    const std::int8_t step = steps[event];
+    if (depth + step < 0) [[unlikely]] {
+      enters_.push_back(event);
+      continue;
+    }
+    mismatches |= (regions[stack[depth]] ^ regions[event]) & static_cast<std::uint32_t>(step >> 1);
+    stack[depth + 1] = event;
+    depth += step;
+  }
+  if (mismatches != 0) return pair(piece);
+
+  // Only the Leaves that end calls of earlier pieces get rows.
+  mismatched_ = {};
+  stray_ = {};
+  open_ = deepest_ = static_cast<std::size_t>(depth);
+  piece.calls.unfinished = 0;
+  piece.calls.resize(enters_.size());
+  std::copy(enters_.begin(), enters_.end(), piece.calls.leave.begin());
+  std::fill(piece.calls.depth.begin(), piece.calls.depth.end(), 0);
+  outer_rows_.resize(enters_.size());
+  std::iota(outer_rows_.begin(), outer_rows_.end(), 0);
   fill_rows(piece);
 }
 

@@ -25,6 +25,9 @@ class CallPairing {
   /// earlier piece gets a row that `settle` completes.
   void pair(Piece& piece);
 
+  /// Does what `settle` needs for the stack and the anomalies, in a third of the time. The rows are of no use.
+  void pair_without_rows(Piece& piece);
+
   /// Completes the calls, given `piece.first_event`, and moves `stack` on to the piece's end.
   void settle(Piece& piece, std::vector<OpenCall>& stack);
 

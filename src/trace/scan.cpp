@@ -87,7 +87,7 @@ class ScanThread {
     piece_.first = chunk.index == file.first_chunk;
     piece_.last = chunk.index + 1 == file.end_chunk;
     decoder_.decode(*state.local, piece_);
-    if (pairs()) pairing_.pair(piece_);
+    if (pairs()) shared_.options.call_rows ? pairing_.pair(piece_) : pairing_.pair_without_rows(piece_);
     timing.decode_seconds += watch_.lap();
 
     if (!shared_.schedule.await_turn(chunk)) return false;

@@ -36,6 +36,8 @@ class ScanWorker {
 
 struct ScanOptions {
   Pairing pairing = Pairing::calls;
+  /// Clear this where calls are paired only to find anomalies: `Piece::calls` is then of no use.
+  bool call_rows = true;
   /// Whether to fill `Piece::open_before` and `open_after`.
   bool stacks = false;
   /// Unless this is cleared, salvaging fails where events need global definitions that were lost to damage.

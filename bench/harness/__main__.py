@@ -12,7 +12,7 @@ from bench.harness.suites import Suite, discover
 
 
 def parse_arguments(suites: dict[str, Suite]) -> argparse.Namespace:
-    lines = [f"  {name:<16}{'' if s.by_default else '(only if named) '}{s.summary}" for name, s in suites.items()]
+    lines = [f"  {name:<24}{'' if s.by_default else '(only if named) '}{s.summary}" for name, s in suites.items()]
     parser = argparse.ArgumentParser(
         "./dev bench",
         description=__doc__,

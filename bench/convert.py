@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -77,13 +78,27 @@ def window(bench: Bench) -> None:
         bench.compare(f"1% window at the {place} of cluster", part, whole, "of all", at_most=0.5)
 
 
+def serial_share(job: Job) -> float:
+    """By `--timings`: the phases around the scan and its in-order steps, as a share of all threads' work."""
+    job.remove_output()
+    text = subprocess.check_output([program("otfmill"), *job.command[1:], "--timings"], text=True)
+    phases, threads = (block.splitlines()[1:] for block in text.split("\n\n")[:2])
+    around = sum(float(line.split()[-2]) for line in phases if not line.startswith(("Read events", "Total")))
+    steps = [[float(cell) for cell in line.split()[3:7]] for line in threads]
+    in_order = sum(step[2] for step in steps)
+    return (around + in_order) / (around + sum(map(sum, steps)))
+
+
 @suite
 def scaling(bench: Bench) -> None:
-    """Two threads against one, and the serial share that follows by Amdahl's law."""
-    for shape in ("cluster", "single"):
+    """Two threads against one, beside libotf2's gain from the second CPU, and the share of the work that is serial."""
+    for shape in ("cluster", "single", "wide"):
         trace, output = bench.trace(shape), bench.scratch / "out"
-        two = bench.compare(f"{shape} on two threads", conversion(trace, output), conversion(trace, output, threads=1))
-        bench.report(f"{shape}: serial share", 100 * (THREADS * two.ratio - 1) / (THREADS - 1), "%")
+        bench.compare(f"{shape} on two threads", conversion(trace, output), conversion(trace, output, threads=1))
+        share = statistics.median(serial_share(conversion(trace, output)) for _ in range(bench.rounds))
+        bench.report(f"{shape}: serial share", 100 * share, "%")
+    trace = bench.trace("cluster")
+    bench.compare("libotf2 on cluster, two threads", bench.reference(trace), Job(["reference_read", trace, "1"]))
 
 
 @opt_in_suite

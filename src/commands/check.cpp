@@ -46,8 +46,8 @@ std::string anomalies_text(const trace::Archive& archive, const trace::Findings&
 CheckReport check(const trace::Archive& archive, const ReadOptions& options) {
   const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
   std::deque<trace::ScanWorker> idle;
-  trace::ScanReport report =
-      trace::scan_with(idle, plan, {.call_rows = false, .needs_names = false, .progress = options.progress});
+  trace::ScanReport report = trace::scan_with(
+      idle, plan, {.call_rows = trace::CallRows::none, .needs_names = false, .progress = options.progress});
   return {report.events, plan.files.size(), std::move(report.findings)};
 }
 

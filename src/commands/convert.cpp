@@ -60,7 +60,7 @@ trace::ScanPlan Conversion::plan() const {
 void Conversion::write_events(const trace::ScanPlan& plan, const std::string& staging, std::size_t share,
                               ConvertReport& report) const {
   output::FileSet files(staging, format_, {settings_.options.raw_text});
-  trace::ScanOptions options{.progress = settings_.read.progress};
+  trace::ScanOptions options{.call_rows = trace::CallRows::overlapping_window, .progress = settings_.read.progress};
   options.decoding.visible_regions = settings_.visible_regions;
   if (is_fastotf2()) {
     report.scan = scan_into_fastotf2(plan, std::move(options), format_, settings_.sort_callgraph, files);

@@ -124,7 +124,8 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
   ArchiveWriter writer(folder, anchor_for(archive), force);
   // A scan is quick, and finds damage, anomalies and the trace's end before anything is copied.
   std::deque<trace::ScanWorker> idle;
-  const trace::ScanReport source = trace::scan_with(idle, plan, {.call_rows = false, .progress = options.progress});
+  const trace::ScanReport source =
+      trace::scan_with(idle, plan, {.call_rows = trace::CallRows::none, .progress = options.progress});
   const Ticks trace_end = archive.clock().last_tick_at(source.span ? source.span->to : 0);
 
   std::vector<std::optional<std::uint64_t>> written(archive.locations().size());

@@ -115,7 +115,8 @@ Summary summarise(const trace::Archive& archive, const ReadOptions& options) {
   const format::Anchor& anchor = archive.anchor();
   Summary summary;
   summary.findings =
-      trace::scan_with(counters, plan, {.call_rows = false, .progress = options.progress}, plan.filter).findings;
+      trace::scan_with(counters, plan, {.call_rows = trace::CallRows::none, .progress = options.progress}, plan.filter)
+          .findings;
   summary.path = trace::valid_utf8(archive.path());
   summary.producer = trace::valid_utf8(anchor.creator);
   summary.version = fmt::format("{}.{}.{}", anchor.version[0], anchor.version[1], anchor.version[2]);

@@ -1,7 +1,7 @@
 #include "trace/call_pairing.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace otfmill::trace {
 namespace {
@@ -24,40 +24,63 @@ void CallPairing::pair(Piece& piece) {
   fill_rows(piece);
 }
 
-void CallPairing::pair_without_rows(Piece& piece) {
+// A call's Enter subtracts its time from the sum at its depth and its Leave adds its own, which leaves the duration.
+template <bool SelfTimes>
+void CallPairing::pair_outer(Piece& piece) {
   const std::size_t events = piece.size();
+  Calls& calls = piece.calls;
+  calls.resize(0);
+  calls.unfinished = 0;
   stack_.clear();
-  enters_.clear();
+  finished_at_depth_.clear();
   std::uint32_t* const stack = stack_.room(events + 2);
+  std::int64_t* const finished = finished_at_depth_.room(events + 3);
   const std::uint32_t* const regions = piece.regions.data();
+  const std::int64_t* const times = piece.times.data();
   const std::int8_t* const steps = piece.steps.data();
   stack[0] = 0;
+  finished[1] = 0;
   std::ptrdiff_t depth = 0;
   std::uint32_t mismatches = 0;
   for (std::uint32_t event = 0; event < events; ++event) {
-    const std::int8_t step = steps[event];
+    const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
     if (depth + step < 0) [[unlikely]] {
-      enters_.push_back(event);
+      calls.leave.push_back(event);
+      calls.self.push_back(-std::exchange(finished[1], 0));
       continue;
     }
-    mismatches |= (regions[stack[depth]] ^ regions[event]) & static_cast<std::uint32_t>(step >> 1);
+    const std::ptrdiff_t if_leave = step >> 1;
+    mismatches |= (regions[stack[depth]] ^ regions[event]) & static_cast<std::uint32_t>(if_leave);
     stack[depth + 1] = event;
+    if constexpr (SelfTimes) {
+      finished[depth + 2] = 0;
+      finished[depth + 1 + if_leave] -= step * times[event];
+    }
     depth += step;
   }
   if (mismatches != 0) return pair(piece);
 
-  // Only the Leaves that end calls of earlier pieces get rows.
   mismatched_ = {};
   stray_ = {};
-  open_ = deepest_ = static_cast<std::size_t>(depth);
-  piece.calls.unfinished = 0;
-  piece.calls.resize(enters_.size());
-  std::copy(enters_.begin(), enters_.end(), piece.calls.leave.begin());
-  std::fill(piece.calls.depth.begin(), piece.calls.depth.end(), 0);
-  outer_rows_.resize(enters_.size());
-  std::iota(outer_rows_.begin(), outer_rows_.end(), 0);
-  fill_rows(piece);
+  open_ = static_cast<std::size_t>(depth);
+  finished_at_depth_.resize(open_ + 2);
+  for (std::size_t level = 1; level <= open_; ++level) {
+    if constexpr (SelfTimes)
+      finished[level] += times[stack[level]];
+    else
+      finished[level + 1] = 0;
+  }
+  calls.resize(calls.leave.size());
+  outer_rows_.resize(calls.size());
+  for (std::uint32_t row = 0; row < calls.size(); ++row) {
+    outer_rows_[row] = row;
+    calls.region[row] = regions[calls.leave[row]];
+    calls.end[row] = times[calls.leave[row]];
+  }
 }
+
+template void CallPairing::pair_outer<true>(Piece& piece);
+template void CallPairing::pair_outer<false>(Piece& piece);
 
 // Whether an Enter or a Leave comes next cannot be predicted, so each event does the stores of both, and only the
 // counters differ.
@@ -100,7 +123,8 @@ void CallPairing::match_leaves(Piece& piece) {
 // An outer row is its own Enter at depth 0, so its `self` comes out as minus its children in this piece.
 void CallPairing::fill_rows(Piece& piece) {
   Calls& calls = piece.calls;
-  finished_at_depth_.assign(deepest_ + 2, 0);
+  finished_at_depth_.clear();
+  finished_at_depth_.append(deepest_ + 2, 0);
   std::int64_t* const finished = finished_at_depth_.data();
   const std::int64_t* const times = piece.times.data();
   const std::uint32_t* const regions = piece.regions.data();

@@ -25,8 +25,10 @@ class CallPairing {
   /// earlier piece gets a row that `settle` completes.
   void pair(Piece& piece);
 
-  /// Does what `settle` needs for the stack and the anomalies, in a third of the time. The rows are of no use.
-  void pair_without_rows(Piece& piece);
+  /// The same, much faster, but the calls that lie wholly inside the piece may get no rows. Without `SelfTimes` the
+  /// other calls' `self` is wrong, here and in later pieces.
+  template <bool SelfTimes>
+  void pair_outer(Piece& piece);
 
   /// Completes the calls, given `piece.first_event`, and moves `stack` on to the piece's end.
   void settle(Piece& piece, std::vector<OpenCall>& stack);
@@ -47,7 +49,7 @@ class CallPairing {
   Buffer<std::uint32_t> stack_;   ///< The Enters that are open, as indices in the piece, from element 1.
   Buffer<std::uint32_t> enters_;  ///< For each row.
   /// At each depth, the summed durations of the calls that the open call above has finished.
-  std::vector<std::int64_t> finished_at_depth_;
+  Buffer<std::int64_t> finished_at_depth_;
   std::vector<std::uint32_t> outer_rows_;
   std::size_t open_ = 0;
   std::size_t deepest_ = 0;

@@ -55,6 +55,7 @@ void PieceDecoder::decode(const LocalDefinitions& local, Piece& piece) {
 
   const bool in_order = count_backward_steps(frames.ticks) == 0;
   const bool in_window = !in_order || piece.size() == 0 || window_.overlaps(piece.times[0], piece.times.back());
+  outside_window_ = !in_window;
   decode_others(local, in_window, piece);
   if (in_window) decode_attributes(local, piece);
   if (!in_order) check_time_order(piece);

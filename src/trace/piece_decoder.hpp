@@ -30,6 +30,9 @@ class PieceDecoder {
 
   [[nodiscard]] const format::ChunkReader& chunk() const { return chunk_; }
 
+  /// Whether all of the last piece lies on one side of the window.
+  [[nodiscard]] bool outside_window() const { return outside_window_; }
+
   /// Counts an anomaly at a time in the options' unit.
   void note(Anomaly anomaly, std::int64_t time, std::uint64_t count = 1);
 
@@ -48,6 +51,7 @@ class PieceDecoder {
   Window window_;
   Findings& findings_;
   const Location* location_ = nullptr;
+  bool outside_window_ = false;
   format::ChunkReader chunk_;
   format::Record record_;
   std::vector<AttributeValue> attributes_;

@@ -87,7 +87,7 @@ class ScanThread {
     piece_.first = chunk.index == file.first_chunk;
     piece_.last = chunk.index + 1 == file.end_chunk;
     decoder_.decode(*state.local, piece_);
-    if (pairs()) shared_.options.call_rows ? pairing_.pair(piece_) : pairing_.pair_without_rows(piece_);
+    if (pairs()) pair_calls();
     timing.decode_seconds += watch_.lap();
 
     if (!shared_.schedule.await_turn(chunk)) return false;
@@ -105,6 +105,13 @@ class ScanThread {
     shared_.events += piece_.size();
     shared_.bytes_read += decoder_.chunk().extent().bytes;
     return true;
+  }
+
+  void pair_calls() {
+    const CallRows wanted = shared_.options.call_rows;
+    if (wanted == CallRows::none) return pairing_.pair_outer<false>(piece_);
+    if (wanted == CallRows::overlapping_window && decoder_.outside_window()) return pairing_.pair_outer<true>(piece_);
+    pairing_.pair(piece_);
   }
 
   void load(const EventFile& file, FileState& state) {

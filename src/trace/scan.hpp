@@ -34,10 +34,12 @@ class ScanWorker {
   virtual void end_unit(std::size_t /*unit*/) {}
 };
 
+/// Which rows of `Piece::calls` the workers use. The fewer, the faster calls are paired.
+enum class CallRows : std::uint8_t { all, overlapping_window, none };
+
 struct ScanOptions {
   Pairing pairing = Pairing::calls;
-  /// Clear this where calls are paired only to find anomalies: `Piece::calls` is then of no use.
-  bool call_rows = true;
+  CallRows call_rows = CallRows::all;
   /// Whether to fill `Piece::open_before` and `open_after`.
   bool stacks = false;
   /// Unless this is cleared, salvaging fails where events need global definitions that were lost to damage.

@@ -33,7 +33,7 @@ struct FrameCursor {
   }
 };
 
-/// The fast path, for little-endian chunks: Enters, Leaves and metric samples that lie well inside the bytes.
+/// The fast path, for little-endian chunks: short events without attributes that lie well inside the bytes.
 /// It stops before anything else. Enter and Leave share a branch, because their order cannot be predicted.
 FrameCursor frame_common_events(ByteSpan bytes, FrameCursor cursor) {
   constexpr std::size_t prefetch_distance = 2048;
@@ -52,7 +52,7 @@ FrameCursor frame_common_events(ByteSpan bytes, FrameCursor cursor) {
     const std::size_t size = event[1];
     if ((code | 1) == leave_code && size <= 4) [[likely]] {
       cursor.add(code, static_cast<std::uint32_t>(load<std::uint32_t>(event + 2) & low_bytes[size]));
-    } else if (EventKind{code} == EventKind::metric && size != escape) {
+    } else if (code > leave_code && size <= (has_no_length(EventKind{code}) ? 8 : escape - 1)) {
       cursor.add_other(code, body);
     } else {
       break;

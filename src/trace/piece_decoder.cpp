@@ -102,7 +102,9 @@ void PieceDecoder::decode_others(const LocalDefinitions& local, bool in_window, 
         decode_samples(local, next, piece);
         continue;
       }
-      if (in_window || kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
+      if (const format::RecordType* plain = plain_types_[frames.codes[*next]]; plain != nullptr && in_window) {
+        decode_numbers(local, *plain, *next, piece);
+      } else if (in_window || kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
         decode_other(local, *next, in_window, piece);
       }
       ++next;
@@ -143,6 +145,44 @@ void PieceDecoder::decode_samples(const LocalDefinitions& local, const std::uint
     piece.samples.resize(piece.samples.size() + count);
     if (count > members.size()) note(Anomaly::undefined_id, piece.times[event]);
   }
+}
+
+std::array<const format::RecordType*, 256> PieceDecoder::list_plain_types() {
+  const auto is_plain = [](const format::FieldType& field) {
+    const bool is_context = field.meaning == format::Meaning::id && field.space == IdSpace::calling_context;
+    return !field.is_list() && !field.added && field.meaning != format::Meaning::time && !is_context;
+  };
+  std::array<const format::RecordType*, 256> types{};
+  for (const format::RecordType& type : format::record_types()) {
+    if (type.section == format::Section::event && std::all_of(type.fields.begin(), type.fields.end(), is_plain))
+      types[type.code] = &type;
+  }
+  return types;
+}
+
+// What `decode_other` does, in one pass and without a record: in a trace of MPI calls, a third of the events come here.
+void PieceDecoder::decode_numbers(const LocalDefinitions& local, const format::RecordType& type, std::uint32_t event,
+                                  Piece& piece) {
+  const EventKind kind{type.code};
+  format::ByteReader body = chunk_.reader_at(chunk_.frames().operands[event]);
+  if (!format::has_no_length(kind)) body = body.record();
+  const auto first = static_cast<std::uint32_t>(piece.fields.size());
+  std::uint64_t* to = piece.fields.room(record_.fields.size());
+  for (const format::FieldType& field : type.fields) {
+    std::uint64_t bits = field.wire == format::Wire::byte       ? body.byte()
+                         : field.wire == format::Wire::packed32 ? body.packed32()
+                                                                : body.packed64();
+    if (field.meaning == format::Meaning::id) {
+      bits = local.global_id(field.space, bits);
+      if (!archive_.definitions().resolves(field.space, bits)) note(Anomaly::undefined_id, piece.times[event]);
+    }
+    *to++ = bits;
+  }
+  piece.fields.end_at(to);
+  OtherEvent& other = *piece.others.extend(1);
+  other.event = event;
+  other.fields = first;
+  other.kind = kind;
 }
 
 void PieceDecoder::decode_other(const LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece) {

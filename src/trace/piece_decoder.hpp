@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -37,8 +38,10 @@ class PieceDecoder {
   void note(Anomaly anomaly, std::int64_t time, std::uint64_t count = 1);
 
  private:
+  static std::array<const format::RecordType*, 256> list_plain_types();
   void decode_others(const LocalDefinitions& local, bool in_window, Piece& piece);
   void decode_samples(const LocalDefinitions& local, const std::uint32_t*& next, Piece& piece);
+  void decode_numbers(const LocalDefinitions& local, const format::RecordType& type, std::uint32_t event, Piece& piece);
   void decode_other(const LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece);
   void decode_attributes(const LocalDefinitions& local, Piece& piece);
   void stop_at(std::uint32_t event, const format::Malformed& malformed, Piece& piece);
@@ -51,6 +54,8 @@ class PieceDecoder {
   Window window_;
   Findings& findings_;
   const Location* location_ = nullptr;
+  /// By code: the kinds whose fields are all numbers and ids, and that do nothing to the call stack.
+  std::array<const format::RecordType*, 256> plain_types_ = list_plain_types();
   bool outside_window_ = false;
   format::ChunkReader chunk_;
   format::Record record_;

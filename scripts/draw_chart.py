@@ -1,6 +1,6 @@
 """Draws the README's chart from the results of `./dev bench convert check`.
 
-./dev python scripts/draw_chart.py build/benchmarks/results.json docs/speed.svg
+./dev python scripts/draw_chart.py build/benchmarks/results.json docs/images/speed.svg
 """
 
 import json

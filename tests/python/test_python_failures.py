@@ -25,13 +25,16 @@ def truncated(tmp_path):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    """Gigabytes of events that take no room: all locations have links to one file."""
+    """A gigabyte of events that takes no room: all locations have links to one file.
+
+    The file is too small to be mapped, so that the kernel counts its bytes as read.
+    """
     folder = tmp_path_factory.mktemp("large")
     events = max(
-        make_trace("single", "1e6", folder / "single").parent.rglob("*.evt"), key=lambda file: file.stat().st_size
+        make_trace("single", "19e3", folder / "single").parent.rglob("*.evt"), key=lambda file: file.stat().st_size
     )
     archive = Archive(chunk_bytes=2**20)
-    threads = [archive.location() for _ in range(200)]
+    threads = [archive.location() for _ in range(5000)]
     anchor = archive.write(folder / "trace")
     for thread in threads:
         (folder / f"trace/traces/{thread.id}.evt").unlink()

@@ -4,6 +4,7 @@
 
 import re
 import shlex
+from time import monotonic, sleep
 
 import pyarrow.parquet
 import pytest
@@ -271,6 +272,10 @@ def test_the_theme_follows_the_system_and_its_button(show, late_rank):
 
     assert not is_dark()
     page.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+    # The browser tells the page at its next frame.
+    deadline = monotonic() + 10
+    while not is_dark() and monotonic() < deadline:
+        sleep(0.02)
     assert is_dark()
     page.click("#theme")
     assert not is_dark()

@@ -11,9 +11,11 @@ include(cmake/layers.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 
-set(folders src/format src/trace src/tables src/output src/analysis src/view src/record src/commands src/library
-            src/distributed apps python packaging)
+set(folders base format trace scan table match convert output analysis view record jobs library distributed)
+list(TRANSFORM folders PREPEND src/)
+list(APPEND folders apps python packaging)
 if(SKBUILD)
   # A wheel holds only the Python module, and compiles {fmt} in.
   list(REMOVE_ITEM folders src/view src/distributed apps packaging)

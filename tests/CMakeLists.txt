@@ -23,7 +23,7 @@ add_custom_command(
 add_library(specimen STATIC support/specimen_copy.cpp ${specimen_folder}/archive/traces.otf2)
 target_compile_definitions(specimen PRIVATE OTFMILL_SPECIMEN="${specimen_folder}/archive")
 target_include_directories(specimen PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(specimen PUBLIC otfmill_trace fmt::fmt)
+target_link_libraries(specimen PUBLIC otfmill_scan fmt::fmt)
 
 # All that ctest runs, for builds that want nothing else.
 add_custom_target(cpp_tests)

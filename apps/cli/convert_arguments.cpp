@@ -19,8 +19,8 @@ ConvertArguments::ConvertArguments(Command& command) : trace_(command) {
   command.flag("--timings", &timings_, "Show where the time went, by phase and thread");
 }
 
-commands::ConvertSettings ConvertArguments::settings() const {
-  commands::ConvertSettings settings = settings_;
+jobs::ConvertSettings ConvertArguments::settings() const {
+  jobs::ConvertSettings settings = settings_;
   settings.read = trace_.plain_read_options();
   settings.options.layout = layout_ == "tables" ? Layout::tables : Layout::fastotf2;
   for (const std::string& list : tables_) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/trace_arguments.hpp"
-#include "commands/convert.hpp"
+#include "jobs/convert.hpp"
 
 namespace otfmill::cli {
 
@@ -15,12 +15,12 @@ class ConvertArguments {
 
   [[nodiscard]] const TraceArguments& trace() const { return trace_; }
   /// Without a progress callback.
-  [[nodiscard]] commands::ConvertSettings settings() const;
+  [[nodiscard]] jobs::ConvertSettings settings() const;
   [[nodiscard]] bool timings() const { return timings_; }
 
  private:
   TraceArguments trace_;
-  commands::ConvertSettings settings_;
+  jobs::ConvertSettings settings_;
   std::string layout_ = "tables";
   std::vector<std::string> tables_;
   bool timings_ = false;

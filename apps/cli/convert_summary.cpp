@@ -2,17 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace otfmill::cli {
 
 std::string convert_summary(const ConvertResult& result, const std::string& folder, double seconds) {
-  return fmt::format("Read {}; wrote {} in {} ({}) to {} in {:.3f} s\n", trace::counted(result.events, "event"),
-                     trace::counted(result.rows, "row"), trace::counted(result.files, "file"),
-                     trace::size_text(static_cast<double>(result.bytes)), trace::printable(folder), seconds);
+  return fmt::format("Read {}; wrote {} in {} ({}) to {} in {:.3f} s\n", base::counted(result.events, "event"),
+                     base::counted(result.rows, "row"), base::counted(result.files, "file"),
+                     base::size_text(static_cast<double>(result.bytes)), base::printable(folder), seconds);
 }
 
-std::string timings_text(const commands::ConvertReport& report, double seconds) {
+std::string timings_text(const jobs::ConvertReport& report, double seconds) {
   std::string text = fmt::format("{:<28}{:>10}{:>8}\n", "Phase", "Seconds", "Share");
   for (const auto& [phase, spent] : report.phases)
     text += fmt::format("{:<28}{:>10.4f}{:>7.1f}%\n", phase, spent, 100 * spent / seconds);
@@ -20,9 +20,9 @@ std::string timings_text(const commands::ConvertReport& report, double seconds) 
   text += fmt::format("{:<7}{:>8}{:>15}{:>9}{:>9}{:>10}{:>9}{:>9}\n", "Thread", "Chunks", "Events", "Read", "Decode",
                       "In order", "Write", "Wait");
   std::size_t thread = 0;
-  for (const trace::ThreadTiming& timing : report.scan.threads) {
+  for (const scan::ThreadTiming& timing : report.scan.threads) {
     text += fmt::format("{:<7}{:>8}{:>15}{:>9.4f}{:>9.4f}{:>10.4f}{:>9.4f}{:>9.4f}\n", thread++, timing.chunks,
-                        trace::with_separators(timing.events), timing.read_seconds, timing.decode_seconds,
+                        base::with_separators(timing.events), timing.read_seconds, timing.decode_seconds,
                         timing.in_order_seconds, timing.worker_seconds, timing.wait_seconds);
   }
   return text + "\n";

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "commands/convert.hpp"
+#include "jobs/convert.hpp"
 
 namespace otfmill::cli {
 
@@ -12,6 +12,6 @@ namespace otfmill::cli {
 std::string convert_summary(const ConvertResult& result, const std::string& folder, double seconds);
 
 /// The phases, and what each thread spent its time on.
-std::string timings_text(const commands::ConvertReport& report, double seconds);
+std::string timings_text(const jobs::ConvertReport& report, double seconds);
 
 }  // namespace otfmill::cli

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include "base/name_matching.hpp"
+#include "base/text.hpp"
 #include "cli/convert_summary.hpp"
 #include "cli/terminal.hpp"
 #include "cli/timing_files.hpp"
-#include "tables/fastotf2_names.hpp"
-#include "trace/name_matching.hpp"
+#include "convert/fastotf2/names.hpp"
 #include "trace/selection_text.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -30,7 +30,7 @@ std::vector<std::uint8_t> mark_listed(const std::string& list, const std::vector
       found = true;
     }
     if (found) continue;
-    const std::string nearest = trace::nearest_names(wanted, names);
+    const std::string nearest = base::nearest_names(wanted, names);
     warnings.push_back(
         fmt::format("no {} is named '{}'{}{}", noun, wanted, nearest.empty() ? "" : "; the nearest are ", nearest));
   }
@@ -63,15 +63,15 @@ FastOtf2Arguments::FastOtf2Arguments(Command& command) {
       .in_group("Beyond FastOTF2");
 }
 
-commands::ConvertSettings FastOtf2Arguments::settings(const trace::Archive& archive,
-                                                      std::vector<std::string>& warnings) const {
-  commands::ConvertSettings settings = settings_;
+jobs::ConvertSettings FastOtf2Arguments::settings(const trace::Archive& archive,
+                                                  std::vector<std::string>& warnings) const {
+  jobs::ConvertSettings settings = settings_;
   if (strategy_ == "serial") settings.read.threads = 1;
   trace::Filter& filter = settings.filter.emplace(archive);
   if (!trace::split_list(processes_).empty()) {
     std::vector<std::string> names;
     for (const trace::Location& location : archive.locations())
-      names.push_back(tables::or_unknown(archive.locations().process_name(location), "Group"));
+      names.push_back(conversion::or_unknown(archive.locations().process_name(location), "Group"));
     filter.locations = mark_listed(processes_, names, "process", warnings);
   }
   if (!trace::split_list(metrics_).empty()) {
@@ -81,7 +81,7 @@ commands::ConvertSettings FastOtf2Arguments::settings(const trace::Archive& arch
     filter.members = {mark_listed(metrics_, names, "metric", warnings), false};
   }
   for (std::size_t index = 0; (exclude_mpi_ || exclude_hip_) && index < archive.regions().defined().size(); ++index) {
-    const std::string start = trace::lower_case(archive.regions().name(index).substr(0, 3));
+    const std::string start = base::lower_case(archive.regions().name(index).substr(0, 3));
     settings.visible_regions.defined.push_back(
         (exclude_mpi_ && start == "mpi") || (exclude_hip_ && start == "hip") ? 0 : 1);
   }
@@ -93,14 +93,14 @@ bool FastOtf2Arguments::logs(std::string_view level) const {
          std::find(log_levels.begin(), log_levels.end(), log_);
 }
 
-void FastOtf2Arguments::report(const commands::ConvertReport& report, double seconds, std::size_t processes) const {
+void FastOtf2Arguments::report(const jobs::ConvertReport& report, double seconds, std::size_t processes) const {
   const ConvertResult result = report.result();
   if (logs("WARN")) print_warnings(result.warnings);
   if (timings_) write_output(timings_text(report, seconds));
   if (!timings_folder_.empty()) write_timing_files(timings_folder_, {strategy_, path_, processes, seconds}, report);
   for (std::size_t i = 0; logs("DEBUG") && i < report.files.size(); ++i) {
     write_output(fmt::format("Wrote {}.{}: {}\n", report.files[i].name, settings_.options.format,
-                             trace::counted(report.files[i].rows, "row")));
+                             base::counted(report.files[i].rows, "row")));
   }
   if (logs("INFO")) write_output(convert_summary(result, settings_.folder, seconds));
 }

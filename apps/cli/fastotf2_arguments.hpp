@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "commands/convert.hpp"
+#include "jobs/convert.hpp"
 
 namespace otfmill::cli {
 
@@ -19,19 +19,18 @@ class FastOtf2Arguments {
 
   /// Without a progress callback. A name in a list that the trace lacks gets a line in `warnings`, as scripts give
   /// one list for many traces.
-  [[nodiscard]] commands::ConvertSettings settings(const trace::Archive& archive,
-                                                   std::vector<std::string>& warnings) const;
+  [[nodiscard]] jobs::ConvertSettings settings(const trace::Archive& archive, std::vector<std::string>& warnings) const;
 
   /// Whether `--log` lets messages of this level through.
   [[nodiscard]] bool logs(std::string_view level) const;
 
   /// Prints and writes what `--log`, `--timings` and `--timings-csv` ask for.
-  void report(const commands::ConvertReport& report, double seconds, std::size_t processes = 1) const;
+  void report(const jobs::ConvertReport& report, double seconds, std::size_t processes = 1) const;
 
  private:
   std::string path_;
   OpenOptions open_;
-  commands::ConvertSettings settings_{.folder = "./", .options = {.format = "csv", .layout = Layout::fastotf2}};
+  jobs::ConvertSettings settings_{.folder = "./", .options = {.format = "csv", .layout = Layout::fastotf2}};
   std::string metrics_;
   std::string processes_;
   std::string strategy_ = "locgroup_block";

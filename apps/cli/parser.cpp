@@ -7,10 +7,10 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
+#include "base/name_matching.hpp"
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "otfmill/error.hpp"
-#include "trace/name_matching.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 std::string chosen_word(const Option& option, const std::string& value) {
   if (option.choices.empty()) return value;
   for (const std::string& choice : option.choices) {
-    if (trace::lower_case(choice) == trace::lower_case(value)) return choice;
+    if (base::lower_case(choice) == base::lower_case(value)) return choice;
   }
   throw CLI::ValidationError(option.names, "'" + value + "' is not one of " + CLI::detail::join(option.choices, ", "));
 }
@@ -70,10 +70,10 @@ void split_empty_values(std::vector<std::string>& arguments) {
 Command* find_command(const Program& program, const std::string& name) {
   std::vector<std::string> names;
   for (const auto& command : program.commands) {
-    if (command->name == trace::lower_case(name)) return command.get();
+    if (command->name == base::lower_case(name)) return command.get();
     names.push_back(command->name);
   }
-  throw UsageError("no command is named '" + name + "'; the nearest are " + trace::nearest_names(name, names));
+  throw UsageError("no command is named '" + name + "'; the nearest are " + base::nearest_names(name, names));
 }
 
 }  // namespace

@@ -21,13 +21,13 @@ ProfileOptions ProfileArguments::options() const {
   return {static_cast<ProfileBy>(std::find(words.begin(), words.end(), by_) - words.begin()), bins_};
 }
 
-output::TextLayout ProfileArguments::text_layout(const tables::Batch& profile) const {
+output::TextLayout ProfileArguments::text_layout(const table::Batch& profile) const {
   output::TextLayout layout{.hidden = {"paradigm", "rank", "node", "parent", "depth"},
                             .sections = {"bin", "start_ns", "end_ns", "location", "process", "thread"}};
   const bool tree = options().by == ProfileBy::path;
   if (tree) layout.tree_weight = "inclusive_ns";
   // One column for each counter keeps the lines short.
-  for (const tables::ColumnSchema& column : profile.schema->columns) {
+  for (const table::ColumnSchema& column : profile.schema->columns) {
     if (column.name.ends_with(tree ? "_self" : "_inclusive")) layout.hidden.push_back(column.name);
   }
   return layout;

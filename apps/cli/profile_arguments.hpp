@@ -18,7 +18,7 @@ class ProfileArguments {
   ~ProfileArguments() = default;
 
   [[nodiscard]] ProfileOptions options() const;
-  [[nodiscard]] output::TextLayout text_layout(const tables::Batch& profile) const;
+  [[nodiscard]] output::TextLayout text_layout(const table::Batch& profile) const;
 
  private:
   std::string by_ = "name";

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
-#include "trace/stopwatch.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -29,12 +29,12 @@ class ProgressBar {
     const std::string bar(static_cast<std::size_t>(done * width), '#');
     show_status(fmt::format("[{:.<{}}] {:3.0f}%  {:.1f} M events/s  {}/s  {:.1f} s left", bar, width, done * 100,
                             static_cast<double>(progress.events) / seconds / 1e6,
-                            trace::size_text(static_cast<double>(progress.bytes_read) / seconds),
+                            base::size_text(static_cast<double>(progress.bytes_read) / seconds),
                             seconds * (1 - done) / done));
   }
 
  private:
-  trace::Stopwatch watch_;
+  base::Stopwatch watch_;
   double next_frame_ = 0;
   std::uint64_t last_bytes_ = 0;
 };

@@ -1,12 +1,12 @@
 #include "cli/result_arguments.hpp"
 
+#include "base/text.hpp"
 #include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
 #include "otfmill/error.hpp"
 #include "output/json_rows.hpp"
 #include "output/staging.hpp"
 #include "output/write_table.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -29,7 +29,7 @@ ResultArguments::ResultArguments(Command& command) {
 std::string ResultArguments::format() const {
   if (format_) return *format_;
   for (const std::string& name : result_formats()) {
-    if (path_ && trace::lower_case(*path_).ends_with("." + name)) return name;
+    if (path_ && base::lower_case(*path_).ends_with("." + name)) return name;
   }
   return "text";
 }
@@ -41,7 +41,7 @@ void ResultArguments::check() const {
 }
 
 void ResultArguments::write(const analysis::Result& result, output::TextLayout layout,
-                            std::span<const tables::Batch> more) const {
+                            std::span<const table::Batch> more) const {
   check();
   print_warnings(result.findings.warnings());
   std::optional<output::StagedFile> file;
@@ -55,11 +55,11 @@ void ResultArguments::write(const analysis::Result& result, output::TextLayout l
   if (chosen == "text") {
     if (top_ != usual_top) layout.top = top_;
     take(output::text_table(result.table, layout));
-    for (const tables::Batch& table : more) {
+    for (const table::Batch& table : more) {
       if (table.rows() > 0) take("\n" + output::text_table(table, layout));
     }
     if (!result.notes.empty()) take("\n");
-    for (const std::string& note : result.notes) take(trace::printable(note) + "\n");
+    for (const std::string& note : result.notes) take(base::printable(note) + "\n");
   } else {
     print_notes(result.notes);
     const auto take_bytes = [&](format::ByteSpan bytes) {

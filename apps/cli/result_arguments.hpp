@@ -25,7 +25,7 @@ class ResultArguments {
   /// Writes the table, and warns of the findings. The notes follow a table of text, and else go to standard error.
   /// Text also shows those of `more` that have rows.
   void write(const analysis::Result& result, output::TextLayout layout = {},
-             std::span<const tables::Batch> more = {}) const;
+             std::span<const table::Batch> more = {}) const;
 
  private:
   [[nodiscard]] std::string format() const;

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/text.hpp"
 #include "format/file.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -32,7 +32,7 @@ void clear_status() {
 void print_line(std::string_view label, std::string_view message) {
   clear_status();
   static_cast<void>(std::fflush(stdout));  // A failure shows again at the final flush.
-  write_message(terminal().program_name + ": " + std::string(label) + trace::printable(message) + "\n");
+  write_message(terminal().program_name + ": " + std::string(label) + base::printable(message) + "\n");
 }
 
 }  // namespace

@@ -21,10 +21,10 @@ std::string time_stamp() {
   return fmt::format("{}.{:06}", std::string_view(text.data(), size), now.tv_nsec / 1000);
 }
 
-std::string tasks_csv(const commands::ConvertReport& report) {
+std::string tasks_csv(const jobs::ConvertReport& report) {
   std::string csv = "Task,Locale,Chunks,Events,ReadTotal (s),WriteTot (s),Wait (s),Total (s)\n";
   std::size_t task = 0;
-  for (const trace::ThreadTiming& thread : report.scan.threads) {
+  for (const scan::ThreadTiming& thread : report.scan.threads) {
     const double reading = thread.read_seconds + thread.decode_seconds + thread.in_order_seconds;
     csv += fmt::format("{},{},{},{},{:.6f},{:.6f},{:.6f},{:.6f}\n", task++, thread.process, thread.chunks,
                        thread.events, reading, thread.worker_seconds, thread.wait_seconds,
@@ -35,7 +35,7 @@ std::string tasks_csv(const commands::ConvertReport& report) {
 
 }  // namespace
 
-void write_timing_files(const std::string& folder, const TimedRun& run, const commands::ConvertReport& report) {
+void write_timing_files(const std::string& folder, const TimedRun& run, const jobs::ConvertReport& report) {
   const std::string stamp = time_stamp();
   output::make_folders(folder);
   const auto write = [&](const char* kind, const std::string& csv) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "commands/convert.hpp"
+#include "jobs/convert.hpp"
 
 namespace otfmill::cli {
 
@@ -14,6 +14,6 @@ struct TimedRun {
 };
 
 /// Writes run_TIME.csv, phases_TIME.csv and tasks_TIME.csv, as FastOTF2's `--timings-csv` does. A task is a thread.
-void write_timing_files(const std::string& folder, const TimedRun& run, const commands::ConvertReport& report);
+void write_timing_files(const std::string& folder, const TimedRun& run, const jobs::ConvertReport& report);
 
 }  // namespace otfmill::cli

@@ -1,8 +1,8 @@
+#include "base/stopwatch.hpp"
 #include "cli/fastotf2_arguments.hpp"
 #include "cli/launcher.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/run_program.hpp"
-#include "trace/stopwatch.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -15,13 +15,13 @@ class FastOtf2Command final : public Command {
                 "  FastOTF2Converter run/traces.otf2 --format=PARQUET --excludeMPI --processes='MPI Rank 0'") {}
 
   int run() override {
-    const trace::Stopwatch watch;
+    const base::Stopwatch watch;
     const trace::Archive archive(arguments_.path(), arguments_.open_options());
     const double opening = watch.seconds();
     std::vector<std::string> warnings;
-    commands::ConvertSettings settings = arguments_.settings(archive, warnings);
+    jobs::ConvertSettings settings = arguments_.settings(archive, warnings);
     settings.read.progress = progress_reporter(arguments_.logs("INFO"));
-    commands::ConvertReport report = commands::convert(archive, settings);
+    jobs::ConvertReport report = jobs::convert(archive, settings);
     report.phases.emplace(report.phases.begin(), "Read global definitions", opening);
     report.notes = std::move(warnings);
     arguments_.report(report, watch.seconds());

@@ -1,6 +1,6 @@
-#include "analysis/comm.hpp"
-#include "analysis/critical_path.hpp"
-#include "analysis/waits.hpp"
+#include "analysis/comm/comm.hpp"
+#include "analysis/critical_path/critical_path.hpp"
+#include "analysis/waits/waits.hpp"
 #include "cli/result_arguments.hpp"
 #include "cli/trace_arguments.hpp"
 

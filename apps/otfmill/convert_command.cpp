@@ -1,8 +1,8 @@
+#include "base/stopwatch.hpp"
 #include "cli/convert_arguments.hpp"
 #include "cli/convert_summary.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/terminal.hpp"
-#include "trace/stopwatch.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -16,12 +16,12 @@ class ConvertCommand final : public Command {
                 "  otfmill convert run -o slice --from 1.5s --to 2s --ranks 0-3 --tables calls,mpi_send") {}
 
   int run() override {
-    const trace::Stopwatch watch;
-    commands::ConvertSettings settings = arguments_.settings();
+    const base::Stopwatch watch;
+    jobs::ConvertSettings settings = arguments_.settings();
     const trace::Archive archive(arguments_.trace().path(), arguments_.trace().open_options());
     const double opening = watch.seconds();
     settings.read.progress = progress_reporter();
-    commands::ConvertReport report = commands::convert(archive, settings);
+    jobs::ConvertReport report = jobs::convert(archive, settings);
     report.phases.emplace(report.phases.begin(), "Read global definitions", opening);
 
     const ConvertResult result = report.result();

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trace_arguments.hpp"
-#include "commands/cut.hpp"
-#include "trace/text.hpp"
+#include "jobs/cut.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -20,11 +20,11 @@ class CutCommand final : public Command {
 
   int run() override {
     const ReadOptions options = trace_.read_options();
-    const commands::CutReport report =
-        commands::cut(trace::Archive(trace_.path(), trace_.open_options()), folder_, force_, options);
+    const jobs::CutReport report =
+        jobs::cut(trace::Archive(trace_.path(), trace_.open_options()), folder_, force_, options);
     print_warnings(report.findings.warnings());
-    write_output(fmt::format("Wrote {} of {} to {}/traces.otf2\n", trace::counted(report.events, "event"),
-                             trace::counted(report.locations, "location"), trace::printable(folder_)));
+    write_output(fmt::format("Wrote {} of {} to {}/traces.otf2\n", base::counted(report.events, "event"),
+                             base::counted(report.locations, "location"), base::printable(folder_)));
     return 0;
   }
 

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "analysis/energy.hpp"
+#include "analysis/energy/energy.hpp"
 #include "cli/result_arguments.hpp"
 #include "cli/trace_arguments.hpp"
 #include "otfmill/error.hpp"

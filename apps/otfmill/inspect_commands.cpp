@@ -2,8 +2,8 @@
 
 #include "cli/terminal.hpp"
 #include "cli/trace_arguments.hpp"
-#include "commands/json_reports.hpp"
-#include "commands/print.hpp"
+#include "jobs/json_reports.hpp"
+#include "jobs/print.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -18,9 +18,8 @@ class InfoCommand final : public Command {
 
   int run() override {
     const ReadOptions options = trace_.read_options();
-    const commands::Summary summary =
-        commands::summarise(trace::Archive(trace_.path(), trace_.open_options()), options);
-    write_output(json_ ? commands::summary_json(summary) : commands::summary_text(summary));
+    const jobs::Summary summary = jobs::summarise(trace::Archive(trace_.path(), trace_.open_options()), options);
+    write_output(json_ ? jobs::summary_json(summary) : jobs::summary_text(summary));
     print_warnings(summary.findings.warnings());
     return 0;
   }
@@ -42,8 +41,8 @@ class CheckCommand final : public Command {
   int run() override {
     const ReadOptions options = trace_.read_options();
     const trace::Archive archive(trace_.path(), {.salvage = true});
-    const commands::CheckReport report = commands::check(archive, options);
-    write_output(json_ ? commands::check_json(archive.path(), report) : commands::check_text(archive, report));
+    const jobs::CheckReport report = jobs::check(archive, options);
+    write_output(json_ ? jobs::check_json(archive.path(), report) : jobs::check_text(archive, report));
     return !report.findings.damage.empty() || (strict_ && !report.findings.anomalies.empty()) ? 1 : 0;
   }
 
@@ -67,12 +66,12 @@ class PrintCommand final : public Command {
     const trace::Archive archive(trace_.path(), trace_.open_options());
     const trace::Filter filter(archive, options.selection);
     if (definitions_) {
-      print_warnings(commands::print_definitions(archive, filter, write_output).warnings());
+      print_warnings(jobs::print_definitions(archive, filter, write_output).warnings());
       return 0;
     }
-    const trace::Findings met = commands::print_events(archive, filter, write_output);
+    const trace::Findings met = jobs::print_events(archive, filter, write_output);
     // Most anomalies show only when calls are paired. That takes all events, which a window need not read.
-    print_warnings((filter.window.is_whole() ? commands::check(archive, options).findings : met).warnings());
+    print_warnings((filter.window.is_whole() ? jobs::check(archive, options).findings : met).warnings());
     return 0;
   }
 

@@ -1,4 +1,4 @@
-#include "analysis/profile.hpp"
+#include "analysis/profile/profile.hpp"
 #include "cli/profile_arguments.hpp"
 #include "cli/result_arguments.hpp"
 #include "cli/trace_arguments.hpp"

@@ -3,13 +3,13 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "otfmill/error.hpp"
 #include "record/finish.hpp"
 #include "record/launch.hpp"
 #include "record/options.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -71,11 +71,11 @@ class RecoverCommand : public Command {
       print_warnings(std::array{fmt::format("{} of the ranks left no events, the first being rank {}",
                                             finished.missing_ranks.size(), finished.missing_ranks.front())});
     }
-    write_output(fmt::format("{}: {} events of {} ranks\n", trace::printable(paths_.archive().anchor()),
-                             finished.events, finished.ranks));
+    write_output(fmt::format("{}: {} events of {} ranks\n", base::printable(paths_.archive().anchor()), finished.events,
+                             finished.ranks));
     for (const record::FinishedRecording::OpenCall& call : finished.open_calls) {
       const std::string thread = call.thread == 0 ? "" : fmt::format(", thread {},", call.thread);
-      write_output(fmt::format("rank {}{} was in {}\n", call.rank, thread, trace::printable(call.region)));
+      write_output(fmt::format("rank {}{} was in {}\n", call.rank, thread, base::printable(call.region)));
     }
     return 0;
   }

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trace_arguments.hpp"
 #include "otfmill/error.hpp"
 #include "output/staging.hpp"
 #include "trace/selection_text.hpp"
-#include "trace/text.hpp"
 #include "view/export/export.hpp"
 #include "view/report/report.hpp"
 
@@ -19,7 +19,7 @@ void warn_of(const trace::Findings& findings, std::vector<std::string> warnings 
 }
 
 std::string written_text(const std::string& path, std::uint64_t bytes) {
-  return fmt::format("{} ({})", trace::printable(path), trace::size_text(static_cast<double>(bytes)));
+  return fmt::format("{} ({})", base::printable(path), base::size_text(static_cast<double>(bytes)));
 }
 
 class ReportCommand final : public Command {
@@ -78,15 +78,15 @@ class ExportCommand final : public Command {
     }
     warn_of(summary.findings, summary.notes);
     if (path_ == "/dev/stdout") return 0;
-    write_output(fmt::format("Wrote {}, {} and {} to {}\n", trace::counted(summary.slices, "slice"),
-                             trace::counted(summary.samples, "counter sample"), trace::counted(summary.flows, "flow"),
+    write_output(fmt::format("Wrote {}, {} and {} to {}\n", base::counted(summary.slices, "slice"),
+                             base::counted(summary.samples, "counter sample"), base::counted(summary.flows, "flow"),
                              written_text(path_, summary.bytes)));
     return 0;
   }
 
  private:
   [[nodiscard]] view::ExportFormat format() const {
-    const std::string word = format_.empty() ? trace::lower_case(path_.substr(path_.rfind('.') + 1)) : format_;
+    const std::string word = format_.empty() ? base::lower_case(path_.substr(path_.rfind('.') + 1)) : format_;
     if (word == "pftrace" || word == "perfetto-trace") return view::ExportFormat::perfetto;
     if (word == "json") return view::ExportFormat::chrome_json;
     throw UsageError(path_ + ": the name must end in .pftrace or .json, unless --format is given");

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "cli/convert_arguments.hpp"
 #include "cli/convert_summary.hpp"
 #include "cli/progress_bar.hpp"
@@ -7,20 +9,18 @@
 #include "distributed/convert.hpp"
 #include "distributed/reading.hpp"
 #include "team_program.hpp"
-#include "trace/stopwatch.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::cli {
 namespace {
 
 std::string shares_text(const distributed::TeamReport& report) {
   std::vector<unsigned> threads(report.shares.size());
-  for (const trace::ThreadTiming& thread : report.conversion.scan.threads) ++threads[thread.process];
+  for (const scan::ThreadTiming& thread : report.conversion.scan.threads) ++threads[thread.process];
   std::string text = fmt::format("{:<7}{:>8}{:>11}{:>20}\n", "Rank", "Threads", "Locations", "Bytes");
   for (std::size_t rank = 0; rank < report.shares.size(); ++rank) {
     const distributed::ShareSize& share = report.shares[rank];
-    text += fmt::format("{:<7}{:>8}{:>11}{:>20}\n", rank, threads[rank], trace::with_separators(share.locations),
-                        trace::with_separators(share.bytes));
+    text += fmt::format("{:<7}{:>8}{:>11}{:>20}\n", rank, threads[rank], base::with_separators(share.locations),
+                        base::with_separators(share.bytes));
   }
   return text + "\n";
 }
@@ -33,8 +33,8 @@ class TeamConvertCommand final : public TeamCommand {
                     "  srun otfmill-mpi convert run -o out --layout fastotf2 --format csv") {}
 
   int run() override {
-    const trace::Stopwatch watch;
-    commands::ConvertSettings settings;
+    const base::Stopwatch watch;
+    jobs::ConvertSettings settings;
     team().step([&] { settings = arguments_.settings(); });
     const auto archive =
         distributed::open_archive(team(), arguments_.trace().path(), arguments_.trace().open_options());

@@ -1,9 +1,9 @@
+#include "base/stopwatch.hpp"
 #include "cli/fastotf2_arguments.hpp"
 #include "cli/progress_bar.hpp"
 #include "distributed/convert.hpp"
 #include "distributed/reading.hpp"
 #include "team_program.hpp"
-#include "trace/stopwatch.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -15,14 +15,14 @@ class TeamFastOtf2Command final : public TeamCommand {
                     "  mpirun -n 8 FastOTF2Converter-mpi run/traces.otf2 --outputDir=out") {}
 
   int run() override {
-    const trace::Stopwatch watch;
+    const base::Stopwatch watch;
     const auto archive = distributed::open_archive(team(), arguments_.path(), arguments_.open_options());
     const double opening = watch.seconds();
     std::vector<std::string> warnings;
-    commands::ConvertSettings settings;
+    jobs::ConvertSettings settings;
     team().step([&] { settings = arguments_.settings(*archive, warnings); });
     settings.read.progress = progress_reporter(arguments_.logs("INFO"));
-    commands::ConvertReport report = distributed::convert(team(), *archive, settings).conversion;
+    jobs::ConvertReport report = distributed::convert(team(), *archive, settings).conversion;
     report.phases.emplace(report.phases.begin(), "Read global definitions", opening);
     report.notes = std::move(warnings);
     team().leader_step([&] { arguments_.report(report, watch.seconds(), team().size()); });

@@ -9,7 +9,7 @@
 
 namespace otfmill {
 
-namespace tables {
+namespace detail {
 struct Batch;
 }
 
@@ -34,9 +34,9 @@ class Column {
 
  private:
   friend class Table;
-  Column(const tables::Batch& batch, std::size_t index) : batch_(&batch), index_(index) {}
+  Column(const detail::Batch& batch, std::size_t index) : batch_(&batch), index_(index) {}
 
-  const tables::Batch* batch_;
+  const detail::Batch* batch_;
   std::size_t index_;
 };
 
@@ -53,13 +53,13 @@ class Table {
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
   /// Not part of the supported API.
-  explicit Table(std::shared_ptr<const tables::Batch> batch, std::vector<std::string> notes = {})
+  explicit Table(std::shared_ptr<const detail::Batch> batch, std::vector<std::string> notes = {})
       : batch_(std::move(batch)), notes_(std::move(notes)) {}
   /// Not part of the supported API.
-  [[nodiscard]] const std::shared_ptr<const tables::Batch>& internal() const { return batch_; }
+  [[nodiscard]] const std::shared_ptr<const detail::Batch>& internal() const { return batch_; }
 
  private:
-  std::shared_ptr<const tables::Batch> batch_;
+  std::shared_ptr<const detail::Batch> batch_;
   std::vector<std::string> notes_;
 };
 

@@ -2,7 +2,7 @@
 
 namespace otfmill::python {
 
-ArrowBatch::ArrowBatch(const tables::Batch& batch, Arena& arena) : schema(batch.schema), rows(batch.rows()) {
+ArrowBatch::ArrowBatch(const table::Batch& batch, Arena& arena) : schema(batch.schema), rows(batch.rows()) {
   // One column at a time, so that it stays in the cache.
   thread_local output::arrow::ArrowBuffers scratch;
   for (std::size_t index = 0; index < batch.columns.size(); ++index) {

@@ -5,7 +5,7 @@
 
 #include "native/arena.hpp"
 #include "output/arrow/arrow_buffers.hpp"
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 
 namespace otfmill::python {
 
@@ -17,9 +17,9 @@ struct ArrowBatch {
     std::vector<output::arrow::ArrowBuffers::Extent> buffers;
   };
 
-  ArrowBatch(const tables::Batch& batch, Arena& arena);
+  ArrowBatch(const table::Batch& batch, Arena& arena);
 
-  tables::SchemaPtr schema;
+  table::SchemaPtr schema;
   std::size_t rows;
   std::vector<Column> columns;
 };

@@ -65,7 +65,7 @@ const char* format_of(ColumnType type) {
   return "u";
 }
 
-ArrowSchema export_field(const tables::Schema& schema, const tables::ColumnSchema& column) {
+ArrowSchema export_field(const table::Schema& schema, const table::ColumnSchema& column) {
   auto parts = std::make_unique<SchemaParts>();
   if (column.list) {
     parts->add_child(make_type(format_of(column.type), "element", column.nullable));
@@ -105,14 +105,14 @@ ArrowArray export_node(const ArrowBatch::Column& column, std::size_t node, std::
 
 }  // namespace
 
-ArrowSchema export_schema(const tables::Schema& schema) {
+ArrowSchema export_schema(const table::Schema& schema) {
   auto parts = std::make_unique<SchemaParts>();
-  for (const tables::ColumnSchema& column : schema.columns) parts->add_child(export_field(schema, column));
+  for (const table::ColumnSchema& column : schema.columns) parts->add_child(export_field(schema, column));
   parts->metadata = encode_metadata(output::layout_version_key, output::layout_version);
   return make_type("+s", "", false, std::move(parts));
 }
 
-ArrowArray ExportedDictionary::current(const trace::Dictionary& dictionary) {
+ArrowArray ExportedDictionary::current(const base::Dictionary& dictionary) {
   const std::size_t length = dictionary.size();
   while (texts_->offsets.size() <= length) append(dictionary[texts_->offsets.size() - 1]);
   auto parts = std::make_unique<ArrayParts>();
@@ -138,7 +138,7 @@ ArrowArray BatchExporter::export_batch(const ArrowBatch& batch) {
   auto parts = std::make_unique<ArrayParts>();
   parts->buffers = {nullptr};
   for (std::size_t index = 0; index < batch.columns.size(); ++index) {
-    const tables::ColumnSchema& column = batch.schema->columns[index];
+    const table::ColumnSchema& column = batch.schema->columns[index];
     auto column_parts = std::make_unique<ArrayParts>();
     if (is_dictionary(*batch.schema, column))
       column_parts->dictionary.emplace(dictionaries_[index].current(*column.dictionary));

@@ -11,12 +11,12 @@
 
 namespace otfmill::python {
 
-ArrowSchema export_schema(const tables::Schema& schema);
+ArrowSchema export_schema(const table::Schema& schema);
 
 /// A dictionary that may still grow, as Arrow strings. Batches share what they have in common of it.
 class ExportedDictionary {
  public:
-  ArrowArray current(const trace::Dictionary& dictionary);
+  ArrowArray current(const base::Dictionary& dictionary);
 
  private:
   void append(const std::string& text);

@@ -5,8 +5,8 @@
 #include <chrono>
 #include <memory>
 
+#include "base/text.hpp"
 #include "otfmill/error.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::python {
 namespace nb = nanobind;
@@ -19,7 +19,7 @@ bool is_python_thread() { return PyGILState_GetThisThreadState() != nullptr; }
 nb::object from_errors_module(const char* name) { return nb::module_::import_("otfmill._errors").attr(name); }
 
 void warn_now(const std::vector<std::string>& lines) {
-  for (const std::string& line : lines) from_errors_module("warn")(trace::printable(line).c_str());
+  for (const std::string& line : lines) from_errors_module("warn")(base::printable(line).c_str());
 }
 
 int warn_when_called(void* owned_lines) {
@@ -78,7 +78,7 @@ std::string as_message(const std::exception& error) {
       return "interrupted";
     }
   }
-  return trace::printable(error.what());
+  return base::printable(error.what());
 }
 
 void translate_errors() {
@@ -86,7 +86,7 @@ void translate_errors() {
     try {
       std::rethrow_exception(thrown);
     } catch (const Error& error) {
-      PyErr_SetString(from_errors_module(class_name_of(error)).ptr(), trace::printable(error.what()).c_str());
+      PyErr_SetString(from_errors_module(class_name_of(error)).ptr(), base::printable(error.what()).c_str());
     }
   });
 }

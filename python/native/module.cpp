@@ -8,18 +8,18 @@
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
-#include "analysis/comm.hpp"
-#include "analysis/critical_path.hpp"
-#include "analysis/energy.hpp"
-#include "analysis/profile.hpp"
-#include "analysis/sensor_kinds.hpp"
-#include "analysis/waits.hpp"
-#include "commands/json_reports.hpp"
+#include "analysis/comm/comm.hpp"
+#include "analysis/critical_path/critical_path.hpp"
+#include "analysis/energy/energy.hpp"
+#include "analysis/energy/sensor_kinds.hpp"
+#include "analysis/profile/profile.hpp"
+#include "analysis/waits/waits.hpp"
+#include "base/text.hpp"
+#include "jobs/json_reports.hpp"
 #include "native/interpreter.hpp"
 #include "native/rows.hpp"
 #include "otfmill/convert.hpp"
 #include "trace/selection_text.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::python {
 namespace nb = nanobind;
@@ -41,7 +41,7 @@ template <class Enumeration>
 Enumeration choose(const std::string& argument, const std::string& word, const Names& words) {
   std::string known;
   for (std::size_t index = 0; index < words.size(); ++index) {
-    if (words[index] == trace::lower_case(word)) return static_cast<Enumeration>(index);
+    if (words[index] == base::lower_case(word)) return static_cast<Enumeration>(index);
     known += (index == 0 ? "" : ", ") + words[index];
   }
   throw UsageError(argument + ": '" + word + "' is not one of " + known);
@@ -72,10 +72,10 @@ void bind_options(nb::module_& module) {
 std::vector<std::tuple<std::string, std::string, std::string>> describe_columns(const Rows& rows) {
   static constexpr const char* type_names[] = {"int32", "int64", "uint32", "uint64", "float64", "text"};
   std::vector<std::tuple<std::string, std::string, std::string>> described;
-  for (const tables::ColumnSchema& column : rows.schema->columns) {
+  for (const table::ColumnSchema& column : rows.schema->columns) {
     const std::string type = type_names[static_cast<std::size_t>(column.type)];
-    described.emplace_back(trace::valid_utf8(column.name), column.list ? "list of " + type : type,
-                           trace::printable(column.doc));
+    described.emplace_back(base::valid_utf8(column.name), column.list ? "list of " + type : type,
+                           base::printable(column.doc));
   }
   return described;
 }
@@ -104,9 +104,9 @@ void bind_rows(nb::module_& module) {
 }
 
 std::string summary_as_json(const Trace& trace, const ReadOptions& read) {
-  const commands::Summary summary = commands::summarise(trace.internal(), interruptible(read));
+  const jobs::Summary summary = jobs::summarise(trace.internal(), interruptible(read));
   warn(summary.findings.warnings());
-  return commands::summary_json(summary);
+  return jobs::summary_json(summary);
 }
 
 void bind_trace(nb::module_& module) {
@@ -118,13 +118,13 @@ void bind_trace(nb::module_& module) {
              new (self) Trace(path, {salvage});
            })
       .def("path", [](const Trace& trace) { return nb::bytes(trace.path().data(), trace.path().size()); })
-      .def("producer", [](const Trace& trace) { return trace::valid_utf8(trace.producer()); })
+      .def("producer", [](const Trace& trace) { return base::valid_utf8(trace.producer()); })
       .def("location_count", [](const Trace& trace) { return trace.internal().locations().size(); })
       .def("info", summary_as_json, WithoutGil())
       .def("table", Rows::of_trace, WithoutGil());
   module.def("table_names", [] {
     Names names;
-    for (const tables::TableKind& kind : tables::table_kinds()) names.emplace_back(kind.name);
+    for (const conversion::TableKind& kind : conversion::table_kinds()) names.emplace_back(kind.name);
     return names;
   });
   module.def("convert",
@@ -145,7 +145,7 @@ using Analysed = std::pair<Rows, Names>;
 
 Analysed deliver(analysis::Result result) {
   warn(result.findings.warnings());
-  for (std::string& note : result.notes) note = trace::printable(note);
+  for (std::string& note : result.notes) note = base::printable(note);
   return {Rows::in_memory(result.table), std::move(result.notes)};
 }
 

@@ -73,10 +73,10 @@ ArrowArrayStream export_stream(std::unique_ptr<Reader> reader) {
 }
 
 Rows Rows::of_trace(const Trace& trace, const std::string& name, const ReadOptions& options) {
-  const tables::SchemaPtr schema = library::choose_table(trace.internal(), name).schema;
+  const table::SchemaPtr schema = library::choose_table(trace.internal(), name).schema;
   [[maybe_unused]] const trace::Filter checked(trace.internal(), options.selection);
   const auto open = [=] {
-    const auto pack = [arena = std::make_shared<Arena>()](const tables::Batch& batch) {
+    const auto pack = [arena = std::make_shared<Arena>()](const table::Batch& batch) {
       return std::make_shared<ArrowBatch>(batch, *arena);
     };
     return library::packed_batches(trace, name, interruptible(options), pack);
@@ -84,7 +84,7 @@ Rows Rows::of_trace(const Trace& trace, const std::string& name, const ReadOptio
   return {schema, std::nullopt, open};
 }
 
-Rows Rows::in_memory(const tables::Batch& batch) {
+Rows Rows::in_memory(const table::Batch& batch) {
   Arena arena;
   const Packed packed = std::make_shared<ArrowBatch>(batch, arena);
   return {batch.schema, batch.rows(), [packed] { return Stream<Packed>(std::make_unique<SingleBatch>(packed)); }};

@@ -14,16 +14,16 @@ namespace otfmill::python {
 class Reader {
  public:
   /// The batches are `ArrowBatch`es.
-  Reader(tables::SchemaPtr schema, Stream<library::Packed> batches)
+  Reader(table::SchemaPtr schema, Stream<library::Packed> batches)
       : schema_(std::move(schema)), batches_(std::move(batches)) {}
 
   /// The caller must release the array. At the end this issues the warnings, and gives nothing.
   std::optional<ArrowArray> next();
 
-  [[nodiscard]] const tables::Schema& schema() const { return *schema_; }
+  [[nodiscard]] const table::Schema& schema() const { return *schema_; }
 
  private:
-  tables::SchemaPtr schema_;
+  table::SchemaPtr schema_;
   Stream<library::Packed> batches_;
   BatchExporter exporter_;
   bool ended_ = false;
@@ -36,11 +36,11 @@ ArrowArrayStream export_stream(std::unique_ptr<Reader> reader);
 struct Rows {
   /// A table of the trace, which each pass reads anew. A wrong name or selection is refused here.
   static Rows of_trace(const Trace& trace, const std::string& name, const ReadOptions& options);
-  static Rows in_memory(const tables::Batch& batch);
+  static Rows in_memory(const table::Batch& batch);
 
   [[nodiscard]] std::unique_ptr<Reader> read() const { return std::make_unique<Reader>(schema, open()); }
 
-  tables::SchemaPtr schema;
+  table::SchemaPtr schema;
   /// If it is known without reading.
   std::optional<std::size_t> count;
   std::function<Stream<library::Packed>()> open;

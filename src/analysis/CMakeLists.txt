@@ -1,1 +1,1 @@
-otfmill_add_layer(analysis USES otfmill_tables)
+otfmill_add_layer(analysis USES otfmill_match otfmill_table)

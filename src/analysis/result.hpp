@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 #include "trace/findings.hpp"
 
 namespace otfmill::analysis {
@@ -12,7 +12,7 @@ namespace otfmill::analysis {
 /// What every analysis gives.
 struct Result {
   /// The rows that matter most come first.
-  tables::Batch table;
+  table::Batch table;
   trace::Findings findings{};
   /// Lines that a reader of the table should see, such as what was assumed or left out. They may hold text from the
   /// trace, as it is.

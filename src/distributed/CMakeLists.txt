@@ -10,4 +10,4 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-otfmill_add_layer(distributed USES otfmill_commands otfmill_analysis PRIVATE MPI::MPI_CXX)
+otfmill_add_layer(distributed USES otfmill_jobs otfmill_analysis PRIVATE MPI::MPI_CXX)

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "base/stopwatch.hpp"
 #include "distributed/reading.hpp"
 #include "distributed/survey.hpp"
-#include "trace/stopwatch.hpp"
 
 namespace otfmill::distributed {
 
@@ -18,9 +18,9 @@ struct Fields<output::WrittenFile> {
 
 namespace {
 
-void refuse_matched_tables(std::span<const tables::ChosenTable> chosen) {
-  for (const tables::ChosenTable& table : chosen) {
-    if (table.kind->source != tables::Source::matched) continue;
+void refuse_matched_tables(std::span<const conversion::ChosenTable> chosen) {
+  for (const conversion::ChosenTable& table : chosen) {
+    if (table.kind->source != conversion::Source::matched) continue;
     throw UsageError(fmt::format("the table '{}' matches events across locations, so only `otfmill convert` writes it",
                                  table.kind->name));
   }
@@ -33,7 +33,7 @@ void require_shared_folder(const std::string& staging, const std::string& folder
 
 class TeamConversion {
  public:
-  TeamConversion(Team& team, const trace::Archive& archive, const commands::ConvertSettings& settings)
+  TeamConversion(Team& team, const trace::Archive& archive, const jobs::ConvertSettings& settings)
       : team_(team), archive_(archive), settings_(settings), show_(settings.read.progress) {
     settings_.read.threads = team.threads(settings.read.threads);
   }
@@ -59,20 +59,20 @@ class TeamConversion {
  private:
   void end_phase(const char* name) { report_.conversion.phases.emplace_back(name, watch_.lap()); }
 
-  [[nodiscard]] trace::ScanPlan own_plan() const {
+  [[nodiscard]] scan::ScanPlan own_plan() const {
     return plan_share(archive_, *filter_, share_, settings_.read.threads);
   }
 
   void plan() {
     team_.step([&] {
-      conversion_ = std::make_unique<commands::Conversion>(archive_, settings_);
+      conversion_ = std::make_unique<jobs::Conversion>(archive_, settings_);
       refuse_matched_tables(conversion_->chosen_tables());
       filter_ = std::make_unique<trace::Filter>(conversion_->filter());
       if (!team_.leads()) return;
-      whole_ = std::make_unique<trace::ScanPlan>(conversion_->plan());
+      whole_ = std::make_unique<scan::ScanPlan>(conversion_->plan());
       if (settings_.options.layout == Layout::fastotf2)
         shares_ = share_processes(*whole_, team_.size());
-      else if (tables::needs_scan(conversion_->chosen_tables()))
+      else if (conversion::needs_scan(conversion_->chosen_tables()))
         shares_ = share_chunks(*whole_, team_.size());
       else
         shares_.resize(team_.size());
@@ -94,10 +94,10 @@ class TeamConversion {
   }
 
   void write_events() {
-    commands::ConvertReport own;
+    jobs::ConvertReport own;
     ShareSize size;
     const auto write_share = [&](const Team::ProgressCallback& progress) {
-      trace::ScanPlan plan = own_plan();
+      scan::ScanPlan plan = own_plan();
       if (team_.leads()) plan.findings = whole_->findings;
       size = {plan.files.size(), plan.bytes};
       settings_.read.progress = progress;
@@ -115,24 +115,24 @@ class TeamConversion {
 
   Team& team_;
   const trace::Archive& archive_;
-  commands::ConvertSettings settings_;
+  jobs::ConvertSettings settings_;
   Team::ProgressCallback show_;
-  trace::Stopwatch watch_;
-  std::unique_ptr<commands::Conversion> conversion_;
+  base::Stopwatch watch_;
+  std::unique_ptr<jobs::Conversion> conversion_;
   std::unique_ptr<trace::Filter> filter_;
   std::string staging_path_;
   Share share_;
   TeamReport report_;
 
   // Only the leader has these.
-  std::unique_ptr<trace::ScanPlan> whole_;
+  std::unique_ptr<scan::ScanPlan> whole_;
   std::vector<Share> shares_;
   std::unique_ptr<output::StagingFolder> staging_;
 };
 
 }  // namespace
 
-TeamReport convert(Team& team, const trace::Archive& archive, const commands::ConvertSettings& settings) {
+TeamReport convert(Team& team, const trace::Archive& archive, const jobs::ConvertSettings& settings) {
   return TeamConversion(team, archive, settings).run();
 }
 

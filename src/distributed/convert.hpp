@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "commands/convert.hpp"
 #include "distributed/team.hpp"
+#include "jobs/convert.hpp"
 
 namespace otfmill::distributed {
 
@@ -14,12 +14,12 @@ struct ShareSize {
 };
 
 struct TeamReport {
-  commands::ConvertReport conversion;
+  jobs::ConvertReport conversion;
   std::vector<ShareSize> shares;  ///< By rank.
 };
 
-/// `commands::convert`, with each rank reading its share and writing its own files. The leader puts them in place
+/// `jobs::convert`, with each rank reading its share and writing its own files. The leader puts them in place
 /// once all have succeeded, and only its report is filled in.
-TeamReport convert(Team& team, const trace::Archive& archive, const commands::ConvertSettings& settings);
+TeamReport convert(Team& team, const trace::Archive& archive, const jobs::ConvertSettings& settings);
 
 }  // namespace otfmill::distributed

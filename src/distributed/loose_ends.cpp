@@ -22,7 +22,7 @@ void LooseEnds::append(const LooseEnds& later) {
 }
 
 // Backwards, a count of the Leaves that still lack their Enters does the work of a stack.
-LooseEnds loose_ends_of(const trace::Piece& piece, const trace::Regions& regions) {
+LooseEnds loose_ends_of(const scan::Piece& piece, const trace::Regions& regions) {
   LooseEnds ends;
   std::int64_t leaves = 0;
   for (std::size_t event = piece.size(); event-- > 0;) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "distributed/parcel.hpp"
-#include "trace/piece.hpp"
+#include "scan/piece.hpp"
 #include "trace/regions.hpp"
 
 namespace otfmill::distributed {
@@ -18,7 +18,7 @@ struct LooseEnds {
   /// The summed durations of the outermost calls that began and ended since then.
   std::int64_t finished = 0;
   /// The Enters whose Leaves are later, outermost first, with the regions' ids.
-  std::vector<trace::OpenCall> enters;
+  std::vector<scan::OpenCall> enters;
 
   void append(const LooseEnds& later);
 };
@@ -28,6 +28,6 @@ struct Fields<LooseEnds> {
   static auto of(auto& it) { return std::tie(it.leaves, it.last_leave, it.finished, it.enters); }
 };
 
-LooseEnds loose_ends_of(const trace::Piece& piece, const trace::Regions& regions);
+LooseEnds loose_ends_of(const scan::Piece& piece, const trace::Regions& regions);
 
 }  // namespace otfmill::distributed

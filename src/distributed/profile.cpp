@@ -9,7 +9,7 @@ namespace otfmill::distributed {
 namespace {
 
 /// The times of the first and the last event of all ranks' plans.
-trace::Window joint_span(Team& team, const trace::ScanPlan& plan) {
+trace::Window joint_span(Team& team, const scan::ScanPlan& plan) {
   std::optional<trace::Window> own;
   team.step([&] { own = analysis::event_span(plan); });
   std::optional<trace::Window> joint;
@@ -32,11 +32,11 @@ std::optional<analysis::Result> profile(Team& team, const trace::Archive& archiv
   team.step([&] {
     filter = std::make_unique<trace::Filter>(archive, read.selection);
     if (!team.leads()) return;
-    const trace::ScanPlan whole = trace::plan_scan(archive, *filter, threads);
+    const scan::ScanPlan whole = scan::plan_scan(archive, *filter, threads);
     shares = share_locations(whole, team.size());
     findings_of_planning = whole.findings;
   });
-  trace::ScanPlan plan = plan_share(archive, *filter, scatter(team, shares), threads);
+  scan::ScanPlan plan = plan_share(archive, *filter, scatter(team, shares), threads);
   plan.findings = std::move(findings_of_planning);
   const trace::Window span = options.bins > 0 ? joint_span(team, plan) : trace::Window{0, 0};
 
@@ -45,7 +45,7 @@ std::optional<analysis::Result> profile(Team& team, const trace::Archive& archiv
       [&](const Team::ProgressCallback& progress) { own = analysis::profile_share(plan, options, span, progress); },
       read.progress);
   const std::vector<std::string> sums = team.gather(own.sums);
-  trace::ScanReport report = gather_reports(team, own.report);
+  scan::ScanReport report = gather_reports(team, own.report);
   std::optional<analysis::Result> result;
   team.leader_step(
       [&] { result = analysis::merge_profile(archive, *filter, options, span, sums, std::move(report.findings)); });

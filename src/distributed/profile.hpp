@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analysis/profile.hpp"
+#include "analysis/profile/profile.hpp"
 #include "distributed/team.hpp"
 
 namespace otfmill::distributed {

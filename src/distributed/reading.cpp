@@ -15,7 +15,7 @@ struct Fields<trace::Damage> {
 };
 
 template <>
-struct Fields<trace::ScanReport> {
+struct Fields<scan::ScanReport> {
   static auto of(auto& it) { return std::tie(it.events, it.findings.anomalies, it.findings.damage, it.threads); }
 };
 
@@ -28,13 +28,13 @@ std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path
   return archive;
 }
 
-trace::ScanReport gather_reports(const Team& team, const trace::ScanReport& own) {
-  const std::vector<trace::ScanReport> reports = gather(team, own);
-  trace::ScanReport sum;
+scan::ScanReport gather_reports(const Team& team, const scan::ScanReport& own) {
+  const std::vector<scan::ScanReport> reports = gather(team, own);
+  scan::ScanReport sum;
   for (std::size_t rank = 0; rank < reports.size(); ++rank) {
     sum.events += reports[rank].events;
     sum.findings.merge(reports[rank].findings);
-    for (const trace::ThreadTiming& thread : reports[rank].threads) sum.threads.emplace_back(thread).process = rank;
+    for (const scan::ThreadTiming& thread : reports[rank].threads) sum.threads.emplace_back(thread).process = rank;
   }
   return sum;
 }

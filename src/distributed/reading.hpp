@@ -6,7 +6,7 @@
 #include <string>
 
 #include "distributed/team.hpp"
-#include "trace/scan.hpp"
+#include "scan/scan.hpp"
 
 namespace otfmill::distributed {
 
@@ -14,6 +14,6 @@ namespace otfmill::distributed {
 std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path, OpenOptions options);
 
 /// On the leader, the sum of all ranks' reports.
-trace::ScanReport gather_reports(const Team& team, const trace::ScanReport& own);
+scan::ScanReport gather_reports(const Team& team, const scan::ScanReport& own);
 
 }  // namespace otfmill::distributed

@@ -35,8 +35,8 @@ Standing RollCall::await_all(const Standing& own, const std::function<void(const
   constexpr double patience_seconds = 0.5;
   while (true) {
     if (round_ == MPI_REQUEST_NULL) begin_round(own);
-    const trace::Stopwatch waiting;
-    trace::Stopwatch since_interruption;
+    const base::Stopwatch waiting;
+    base::Stopwatch since_interruption;
     // MPI_Wait would spin on a CPU that another rank's threads could use.
     while (!round_has_ended()) {
       if (!interrupted()) since_interruption.lap();

@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "base/stopwatch.hpp"
 #include "otfmill/options.hpp"
-#include "trace/stopwatch.hpp"
 
 namespace otfmill::distributed {
 
@@ -37,7 +37,7 @@ class RollCall {
 
   MPI_Request round_ = MPI_REQUEST_NULL;
   Standing sum_;  ///< MPI owns it during a round.
-  trace::Stopwatch since_round_began_;
+  base::Stopwatch since_round_began_;
 };
 
 }  // namespace otfmill::distributed

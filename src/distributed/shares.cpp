@@ -10,14 +10,14 @@ namespace otfmill::distributed {
 namespace {
 
 /// In bytes. Even the smallest file costs something to open.
-std::uint64_t weight_of(const trace::ScanPlan& plan, trace::ScanPlan::Chunk chunk) {
+std::uint64_t weight_of(const scan::ScanPlan& plan, scan::ScanPlan::Chunk chunk) {
   constexpr std::uint64_t least = 4096;
   return std::max(plan.extent(chunk).bytes, least);
 }
 
-std::vector<std::uint64_t> file_weights(const trace::ScanPlan& plan) {
+std::vector<std::uint64_t> file_weights(const scan::ScanPlan& plan) {
   std::vector<std::uint64_t> weights(plan.files.size());
-  for (const trace::ScanPlan::Chunk chunk : plan.chunks) weights[chunk.file] += weight_of(plan, chunk);
+  for (const scan::ScanPlan::Chunk chunk : plan.chunks) weights[chunk.file] += weight_of(plan, chunk);
   return weights;
 }
 
@@ -25,7 +25,7 @@ std::uint64_t total_of(const std::vector<std::uint64_t>& weights) {
   return std::accumulate(weights.begin(), weights.end(), std::uint64_t{0});
 }
 
-Stretch stretch_of(const trace::EventFile& file) {
+Stretch stretch_of(const scan::EventFile& file) {
   return {file.location->index, file.bytes, file.has_definitions, file.first_chunk, file.end_chunk};
 }
 
@@ -36,7 +36,7 @@ struct Bundle {
 };
 
 /// A bundle for each process name or, if that would weigh more than `most`, for each of its locations.
-std::vector<Bundle> bundle_files(const trace::ScanPlan& plan, const std::vector<std::uint64_t>& weights,
+std::vector<Bundle> bundle_files(const scan::ScanPlan& plan, const std::vector<std::uint64_t>& weights,
                                  std::uint64_t most) {
   std::map<std::uint32_t, Bundle> by_process;
   for (std::size_t file = 0; file < plan.files.size(); ++file) {
@@ -56,7 +56,7 @@ std::vector<Bundle> bundle_files(const trace::ScanPlan& plan, const std::vector<
 }
 
 /// The heaviest first, each to the rank that has least so far. A share keeps the plan's order.
-std::vector<Share> deal_bundles(const trace::ScanPlan& plan, std::vector<Bundle> bundles, std::size_t ranks) {
+std::vector<Share> deal_bundles(const scan::ScanPlan& plan, std::vector<Bundle> bundles, std::size_t ranks) {
   std::sort(bundles.begin(), bundles.end(), [](const Bundle& a, const Bundle& b) { return a.weight > b.weight; });
   using WeightAndRank = std::pair<std::uint64_t, std::size_t>;
   std::priority_queue<WeightAndRank, std::vector<WeightAndRank>, std::greater<>> lightest;
@@ -76,13 +76,13 @@ std::vector<Share> deal_bundles(const trace::ScanPlan& plan, std::vector<Bundle>
 
 }  // namespace
 
-std::vector<Share> share_chunks(const trace::ScanPlan& plan, std::size_t ranks) {
+std::vector<Share> share_chunks(const scan::ScanPlan& plan, std::size_t ranks) {
   const std::uint64_t weight_per_rank = total_of(file_weights(plan)) / ranks + 1;
   std::vector<Share> shares(ranks);
   std::uint64_t dealt = 0;
   Share* previous = nullptr;
-  for (const trace::ScanPlan::Chunk chunk : plan.chunks) {
-    const trace::EventFile& file = plan.files[chunk.file];
+  for (const scan::ScanPlan::Chunk chunk : plan.chunks) {
+    const scan::EventFile& file = plan.files[chunk.file];
     const std::uint64_t weight = weight_of(plan, chunk);
     Share& share = shares[(dealt + weight / 2) / weight_per_rank];
     dealt += weight;
@@ -98,27 +98,27 @@ std::vector<Share> share_chunks(const trace::ScanPlan& plan, std::size_t ranks) 
   return shares;
 }
 
-std::vector<Share> share_processes(const trace::ScanPlan& plan, std::size_t ranks) {
+std::vector<Share> share_processes(const scan::ScanPlan& plan, std::size_t ranks) {
   return deal_bundles(plan, bundle_files(plan, file_weights(plan), UINT64_MAX), ranks);
 }
 
-std::vector<Share> share_locations(const trace::ScanPlan& plan, std::size_t ranks) {
+std::vector<Share> share_locations(const scan::ScanPlan& plan, std::size_t ranks) {
   constexpr std::uint64_t fewest_bundles_per_rank = 8;
   const std::vector<std::uint64_t> weights = file_weights(plan);
   return deal_bundles(plan, bundle_files(plan, weights, total_of(weights) / ranks / fewest_bundles_per_rank), ranks);
 }
 
-trace::ScanPlan plan_share(const trace::Archive& archive, const trace::Filter& filter, const Share& share,
-                           unsigned threads) {
-  std::vector<trace::EventFile> files;
+scan::ScanPlan plan_share(const trace::Archive& archive, const trace::Filter& filter, const Share& share,
+                          unsigned threads) {
+  std::vector<scan::EventFile> files;
   files.reserve(share.stretches.size());
   for (const Stretch& stretch : share.stretches) {
     files.push_back({&archive.locations()[stretch.location], stretch.file_bytes, stretch.has_definitions,
                      stretch.first_chunk, stretch.end_chunk});
   }
   if (share.handover) {
-    auto handover = std::make_shared<trace::Handover>(*share.handover);
-    for (trace::OpenCall& call : handover->stack) call.region = archive.regions().index_of({call.region});
+    auto handover = std::make_shared<scan::Handover>(*share.handover);
+    for (scan::OpenCall& call : handover->stack) call.region = archive.regions().index_of({call.region});
     files.front().handover = std::move(handover);
   }
   return {archive, filter, std::move(files), threads, {}};

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "distributed/parcel.hpp"
-#include "trace/scan_plan.hpp"
+#include "scan/plan.hpp"
 
 namespace otfmill::distributed {
 
@@ -26,11 +26,11 @@ struct Share {
   /// Whether a later rank reads on from the last stretch.
   bool hands_over = false;
   /// For the first stretch. Its stack holds the regions' ids, since each rank numbers undefined regions in its own way.
-  std::optional<trace::Handover> handover;
+  std::optional<scan::Handover> handover;
 };
 
 template <>
-struct Fields<trace::Handover> {
+struct Fields<scan::Handover> {
   static auto of(auto& it) { return std::tie(it.first_chunk, it.next_event, it.last_ticks, it.last_time, it.stack); }
 };
 
@@ -41,15 +41,15 @@ struct Fields<Share> {
 
 /// Cuts the plan's chunks, in their order, into runs that differ from the mean by at most one chunk. The shares
 /// have yet to get their handovers.
-std::vector<Share> share_chunks(const trace::ScanPlan& plan, std::size_t ranks);
+std::vector<Share> share_chunks(const scan::ScanPlan& plan, std::size_t ranks);
 
 /// Keeps the locations of each process together.
-std::vector<Share> share_processes(const trace::ScanPlan& plan, std::size_t ranks);
+std::vector<Share> share_processes(const scan::ScanPlan& plan, std::size_t ranks);
 
 /// Keeps each location whole, and each process that is too small to upset the balance.
-std::vector<Share> share_locations(const trace::ScanPlan& plan, std::size_t ranks);
+std::vector<Share> share_locations(const scan::ScanPlan& plan, std::size_t ranks);
 
-trace::ScanPlan plan_share(const trace::Archive& archive, const trace::Filter& filter, const Share& share,
-                           unsigned threads);
+scan::ScanPlan plan_share(const trace::Archive& archive, const trace::Filter& filter, const Share& share,
+                          unsigned threads);
 
 }  // namespace otfmill::distributed

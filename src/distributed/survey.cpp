@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/threads.hpp"
 #include "format/limits.hpp"
-#include "trace/piece_decoder.hpp"
-#include "trace/threads.hpp"
+#include "scan/piece_decoder.hpp"
 
 namespace otfmill::distributed {
 namespace {
 
-/// One serves one thread.
+/// Not thread-safe: use one per thread.
 class ChunkSurveyor {
  public:
-  ChunkSurveyor(const trace::ScanPlan& plan, const trace::DecodeOptions& options, trace::Window window)
+  ChunkSurveyor(const scan::ScanPlan& plan, const scan::DecodeOptions& options, trace::Window window)
       : plan_(plan), decoder_(plan.archive, options, window, found_again_by_the_scan_) {}
 
-  Survey survey(trace::ScanPlan::Chunk chunk, const trace::LocalDefinitions& local) {
+  Survey survey(scan::ScanPlan::Chunk chunk, const trace::LocalDefinitions& local) {
     decoder_.read(*plan_.files[chunk.file].location, plan_.extent(chunk));
     decoder_.decode(local, piece_);
     const format::ChunkReader& reader = decoder_.chunk();
@@ -32,10 +32,10 @@ class ChunkSurveyor {
   }
 
  private:
-  const trace::ScanPlan& plan_;
+  const scan::ScanPlan& plan_;
   trace::Findings found_again_by_the_scan_;
-  trace::PieceDecoder decoder_;
-  trace::Piece piece_;
+  scan::PieceDecoder decoder_;
+  scan::Piece piece_;
 };
 
 }  // namespace
@@ -52,9 +52,9 @@ void Survey::append(const Survey& later) {
   sound = calls.enters.size() <= format::limits::max_call_depth;
 }
 
-Survey survey_last_file(const trace::ScanPlan& plan, const trace::Choice& visible_regions,
+Survey survey_last_file(const scan::ScanPlan& plan, const trace::Choice& visible_regions,
                         const Team::ProgressCallback& progress) {
-  const trace::EventFile& file = plan.files.back();
+  const scan::EventFile& file = plan.files.back();
   trace::LocalDefinitions local(plan.archive);
   trace::Findings found_again_by_the_scan;
   if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return {.sound = false};
@@ -62,7 +62,7 @@ Survey survey_last_file(const trace::ScanPlan& plan, const trace::Choice& visibl
   // Outside its window a decoder passes over all but Enters and Leaves. Damage to the rest matters here only when
   // salvaging: otherwise it ends the job as soon as the scan meets it.
   constexpr trace::Window never{INT64_MAX, INT64_MIN};
-  const trace::DecodeOptions options{.visible_regions = visible_regions};
+  const scan::DecodeOptions options{.visible_regions = visible_regions};
   std::deque<ChunkSurveyor> surveyors;
   for (unsigned thread = 0; thread < plan.threads; ++thread)
     surveyors.emplace_back(plan, options, plan.archive.salvage() ? plan.filter.window : never);
@@ -72,7 +72,7 @@ Survey survey_last_file(const trace::ScanPlan& plan, const trace::Choice& visibl
   Survey whole;
   for (std::uint64_t first = file.first_chunk; first < file.end_chunk && whole.sound; first += chunks_at_once) {
     std::vector<Survey> surveys(std::min(chunks_at_once, file.end_chunk - first));
-    trace::parallel_for(surveys.size(), plan.threads, [&](std::size_t index, unsigned thread) {
+    base::parallel_for(surveys.size(), plan.threads, [&](std::size_t index, unsigned thread) {
       surveys[index] = surveyors[thread].survey({file_index, first + index}, local);
       if (thread == 0) progress({});
     });

@@ -37,7 +37,7 @@ struct Fields<Survey> {
 };
 
 /// Of the plan's last file.
-Survey survey_last_file(const trace::ScanPlan& plan, const trace::Choice& visible_regions,
+Survey survey_last_file(const scan::ScanPlan& plan, const trace::Choice& visible_regions,
                         const Team::ProgressCallback& progress);
 
 /// Gives the shares their handovers, from the surveys of those that hand over. A rank whose stretch is not sound

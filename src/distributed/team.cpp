@@ -9,8 +9,8 @@
 #include <climits>
 #include <new>
 
+#include "base/threads.hpp"
 #include "distributed/roll_call.hpp"
-#include "trace/threads.hpp"
 
 // MPI's default error handler ends the job, so no call's result needs a check.
 
@@ -37,7 +37,7 @@ unsigned count_own_cpus() {
     CPU_AND(&other, &other, &own);
     sharing += CPU_COUNT(&other) > 0 ? 1 : 0;
   }
-  return std::max(trace::thread_count(0) / std::max(sharing, 1U), 1U);
+  return std::max(base::thread_count(0) / std::max(sharing, 1U), 1U);
 }
 
 std::string machine_name() {
@@ -91,7 +91,7 @@ void Team::finish() {
   finished_ = true;
 }
 
-unsigned Team::threads(unsigned wanted) const { return trace::thread_count(wanted == 0 ? own_cpus_ : wanted); }
+unsigned Team::threads(unsigned wanted) const { return base::thread_count(wanted == 0 ? own_cpus_ : wanted); }
 
 void Team::step(const std::function<void()>& work) {
   long_step([&](const ProgressCallback& /*progress*/) { work(); });

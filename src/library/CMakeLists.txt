@@ -1,8 +1,8 @@
 # The public API, on top of all the other layers.
-otfmill_add_layer(library USES otfmill_commands otfmill_analysis)
+otfmill_add_layer(library USES otfmill_jobs otfmill_analysis)
 
 # The programs link the layers statically. Users get them as one shared library, which hides what they depend on.
-set(layers format trace tables output analysis commands library)
+set(layers base format trace scan table match convert output analysis jobs library)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:otfmill_\\0>")
 add_library(otfmill SHARED ${layers})
 add_library(otfmill::otfmill ALIAS otfmill)

@@ -1,8 +1,9 @@
-#include "analysis/comm.hpp"
-#include "analysis/critical_path.hpp"
-#include "analysis/energy.hpp"
-#include "analysis/profile.hpp"
-#include "analysis/waits.hpp"
+#include "analysis/comm/comm.hpp"
+#include "analysis/critical_path/critical_path.hpp"
+#include "analysis/energy/energy.hpp"
+#include "analysis/profile/profile.hpp"
+#include "analysis/waits/waits.hpp"
+#include "library/table_rows.hpp"
 #include "otfmill/communication.hpp"
 #include "otfmill/trace.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 Table rows_of(analysis::Result result) {
   std::vector<std::string> notes = result.findings.warnings();
   notes.insert(notes.end(), result.notes.begin(), result.notes.end());
-  return Table(std::make_shared<tables::Batch>(std::move(result.table)), std::move(notes));
+  return Table(std::make_shared<detail::Batch>(std::move(result.table)), std::move(notes));
 }
 
 }  // namespace

@@ -9,11 +9,7 @@ void BatchQueue::put(std::size_t unit, std::vector<Packed> batches) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return abandoned_ || ready_.size() < most_ready; });
   if (abandoned_) throw Abandoned();
-  early_[unit] = std::move(batches);
-  for (; !early_.empty() && early_.begin()->first == next_unit_; ++next_unit_) {
-    ready_.insert(ready_.end(), early_.begin()->second.begin(), early_.begin()->second.end());
-    early_.erase(early_.begin());
-  }
+  units_.put(unit, batches, [&](const auto& due) { ready_.insert(ready_.end(), due.begin(), due.end()); });
   changed_.notify_all();
 }
 

@@ -4,11 +4,11 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/in_order.hpp"
 #include "library/table_source.hpp"
 #include "otfmill/options.hpp"
 
@@ -39,8 +39,7 @@ class BatchQueue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Packed> ready_;
-  std::map<std::size_t, std::vector<Packed>> early_;
-  std::size_t next_unit_ = 0;
+  base::InOrder<std::vector<Packed>> units_;
   Progress progress_;
   bool closed_ = false;
   bool abandoned_ = false;

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "trace/event_cursor.hpp"
-#include "trace/threads.hpp"
+#include "base/threads.hpp"
+#include "scan/event_cursor.hpp"
 
 namespace otfmill::library {
 namespace {
@@ -12,7 +12,7 @@ class MergedSource final : public detail::Source<Event> {
  public:
   MergedSource(Trace trace, trace::Filter filter)
       : trace_(std::move(trace)),
-        cursor_(trace::plan_scan(trace_.internal(), std::move(filter), 1, trace::Pairing::none)) {}
+        cursor_(scan::plan_scan(trace_.internal(), std::move(filter), 1, scan::Pairing::none)) {}
 
   std::optional<Event> next() override {
     const detail::EventData* event = cursor_.next();
@@ -22,12 +22,12 @@ class MergedSource final : public detail::Source<Event> {
 
  private:
   Trace trace_;  ///< Keeps the archive alive.
-  trace::MergedCursor cursor_;
+  scan::MergedCursor cursor_;
 };
 
 class ChunkSource final : public detail::Source<Event> {
  public:
-  ChunkSource(const trace::ScanPlan& plan, const trace::EventFile& chunk,
+  ChunkSource(const scan::ScanPlan& plan, const scan::EventFile& chunk,
               std::shared_ptr<const trace::LocalDefinitions> local, trace::Findings findings, std::uint64_t& count)
       : plan_(plan),
         findings_(std::move(findings)),
@@ -36,7 +36,7 @@ class ChunkSource final : public detail::Source<Event> {
 
   std::optional<Event> next() override {
     for (; cursor_.next(); ++count_) {
-      if (!trace::keeps(plan_.archive, plan_.filter, cursor_.event())) continue;
+      if (!scan::keeps(plan_.archive, plan_.filter, cursor_.event())) continue;
       ++count_;
       return Event(cursor_.event());
     }
@@ -48,9 +48,9 @@ class ChunkSource final : public detail::Source<Event> {
   /// Small enough for the allocator to keep from one chunk to the next.
   static constexpr std::size_t portion_bytes = 16 << 10;
 
-  const trace::ScanPlan& plan_;
+  const scan::ScanPlan& plan_;
   trace::Findings findings_;
-  trace::LocationCursor cursor_;
+  scan::LocationCursor cursor_;
   std::uint64_t& count_;
 };
 
@@ -62,8 +62,8 @@ Stream<Event> merged_events(Trace trace, trace::Filter filter) {
 
 void scan_events(const trace::Archive& archive, const ReadOptions& options,
                  const std::function<void(unsigned, Stream<Event>&)>& visit) {
-  const trace::ScanPlan plan =
-      trace::plan_scan(archive, trace::Filter(archive, options.selection), options.threads, trace::Pairing::none);
+  const scan::ScanPlan plan =
+      scan::plan_scan(archive, trace::Filter(archive, options.selection), options.threads, scan::Pairing::none);
   struct LastFile {
     std::optional<std::uint32_t> index;
     std::shared_ptr<const trace::LocalDefinitions> local;
@@ -71,14 +71,14 @@ void scan_events(const trace::Archive& archive, const ReadOptions& options,
   std::vector<LastFile> last_files(plan.threads);
   std::atomic<std::uint64_t> bytes_read = 0;
   std::atomic<std::uint64_t> events = 0;
-  trace::parallel_for(plan.chunks.size(), plan.threads, [&](std::size_t index, unsigned thread) {
-    const trace::ScanPlan::Chunk chunk = plan.chunks[index];
-    trace::EventFile file = plan.files[chunk.file];
+  base::parallel_for(plan.chunks.size(), plan.threads, [&](std::size_t index, unsigned thread) {
+    const scan::ScanPlan::Chunk chunk = plan.chunks[index];
+    scan::EventFile file = plan.files[chunk.file];
     file.first_chunk = chunk.index;
     file.end_chunk = chunk.index + 1;
     trace::Findings findings = index == 0 ? plan.findings : trace::Findings();
     LastFile& last = last_files[thread];
-    if (last.index != chunk.file) last = {chunk.file, trace::read_local_definitions(archive, file, findings)};
+    if (last.index != chunk.file) last = {chunk.file, scan::read_local_definitions(archive, file, findings)};
     std::uint64_t count = 0;
     Stream<Event> stream(std::make_unique<ChunkSource>(plan, file, last.local, std::move(findings), count));
     visit(thread, stream);

@@ -1,7 +1,7 @@
 #include "otfmill/table.hpp"
 
+#include "library/table_rows.hpp"
 #include "otfmill/error.hpp"
-#include "tables/batch.hpp"
 
 namespace otfmill {
 namespace {
@@ -24,7 +24,7 @@ std::int64_t Column::integer(std::size_t row) const {
 }
 
 double Column::real(std::size_t row) const {
-  const tables::Cells& cells = batch_->columns[index_];
+  const table::Cells& cells = batch_->columns[index_];
   if (type() == ColumnType::text) refuse_cell(*this, "numbers");
   if (type() == ColumnType::float64) return cells.real(row);
   return type() == ColumnType::uint64 ? static_cast<double>(cells.cells[row]) : static_cast<double>(cells.integer(row));

@@ -2,22 +2,23 @@
 
 #include <thread>
 
+#include "base/text.hpp"
+#include "convert/tables/table_builder.hpp"
 #include "library/batch_queue.hpp"
-#include "tables/table_builder.hpp"
-#include "trace/text.hpp"
+#include "library/table_rows.hpp"
 
 namespace otfmill::library {
 namespace {
 
-using tables::Batch;
+using table::Batch;
 
-class QueueWorker final : public trace::ScanWorker {
+class QueueWorker final : public scan::ScanWorker {
  public:
-  QueueWorker(const trace::ScanPlan& plan, std::span<const tables::ChosenTable> chosen, const Packer& pack,
+  QueueWorker(const scan::ScanPlan& plan, std::span<const conversion::ChosenTable> chosen, const Packer& pack,
               BatchQueue& queue)
       : queue_(queue), builder_(plan, chosen, [this, &pack](Batch& batch) { batches_.push_back(pack(batch)); }) {}
 
-  void process(const trace::Piece& piece) override { builder_.add(piece); }
+  void process(const scan::Piece& piece) override { builder_.add(piece); }
 
   void end_unit(std::size_t unit) override {
     builder_.flush();
@@ -27,7 +28,7 @@ class QueueWorker final : public trace::ScanWorker {
  private:
   BatchQueue& queue_;
   std::vector<Packed> batches_;
-  tables::TableBuilder builder_;
+  conversion::TableBuilder builder_;
 };
 
 class PackedSource final : public detail::Source<Packed> {
@@ -37,8 +38,8 @@ class PackedSource final : public detail::Source<Packed> {
         options_(std::move(options)),
         pack_(std::move(pack)),
         chosen_{choose_table(trace_.internal(), name)},
-        plan_(trace::plan_scan(trace_.internal(), trace::Filter(trace_.internal(), options_.selection),
-                               options_.threads, tables::pairing_for(chosen_))) {}
+        plan_(scan::plan_scan(trace_.internal(), trace::Filter(trace_.internal(), options_.selection), options_.threads,
+                              conversion::pairing_for(chosen_))) {}
 
   PackedSource(const PackedSource&) = delete;
   PackedSource& operator=(const PackedSource&) = delete;
@@ -76,26 +77,26 @@ class PackedSource final : public detail::Source<Packed> {
     const auto progress = [this](const Progress& so_far) { queue_.set_progress(so_far); };
     trace::Findings findings = plan_.findings;
     std::size_t unit = 0;
-    if (tables::needs_scan(chosen_)) {
+    if (conversion::needs_scan(chosen_)) {
       std::deque<QueueWorker> workers;
-      findings = trace::scan_with(workers, plan_, {.pairing = tables::pairing_for(chosen_), .progress = progress},
-                                  plan_, chosen_, pack_, queue_)
+      findings = scan::scan_with(workers, plan_, {.pairing = conversion::pairing_for(chosen_), .progress = progress},
+                                 plan_, chosen_, pack_, queue_)
                      .findings;
       unit = plan_.units();
     }
     warnings_ = findings.warnings();
-    tables::whole_table_rows(chosen_.front(), plan_, {options_.selection, options_.threads, progress}, findings,
-                             warnings_, [&](const Batch& rows) {
-                               tables::each_slice(rows,
-                                                  [&](const Batch& slice) { queue_.put(unit++, {packed(slice)}); });
-                             });
+    conversion::whole_table_rows(chosen_.front(), plan_, {options_.selection, options_.threads, progress}, findings,
+                                 warnings_, [&](const Batch& rows) {
+                                   table::each_slice(rows,
+                                                     [&](const Batch& slice) { queue_.put(unit++, {packed(slice)}); });
+                                 });
   }
 
   Trace trace_;
   ReadOptions options_;
   Packer pack_;
-  std::vector<tables::ChosenTable> chosen_;
-  trace::ScanPlan plan_;
+  std::vector<conversion::ChosenTable> chosen_;
+  scan::ScanPlan plan_;
   BatchQueue queue_;
   std::vector<std::string> warnings_;  ///< The producer's until the queue is closed.
   bool gave_batch_ = false;
@@ -104,7 +105,7 @@ class PackedSource final : public detail::Source<Packed> {
 };
 
 Packed take_columns(Batch& batch) {
-  auto taken = std::make_shared<Batch>(batch.schema);
+  auto taken = std::make_shared<detail::Batch>(Batch(batch.schema));
   taken->columns.swap(batch.columns);
   return taken;
 }
@@ -116,7 +117,7 @@ class TableSource final : public detail::Source<Table> {
   std::optional<Table> next() override {
     const std::optional<Packed> batch = batches_.next();
     if (!batch) return std::nullopt;
-    return Table(std::static_pointer_cast<const Batch>(*batch));
+    return Table(std::static_pointer_cast<const detail::Batch>(*batch));
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override { return batches_.warnings(); }
@@ -127,9 +128,9 @@ class TableSource final : public detail::Source<Table> {
 
 }  // namespace
 
-tables::ChosenTable choose_table(const trace::Archive& archive, const std::string& name) {
-  tables::ChosenTable chosen = tables::choose_tables(archive, {name}).front();
-  if (chosen.kind->name != trace::lower_case(name)) throw UsageError("'" + name + "' is not the name of one table");
+conversion::ChosenTable choose_table(const trace::Archive& archive, const std::string& name) {
+  conversion::ChosenTable chosen = conversion::choose_tables(archive, {name}).front();
+  if (chosen.kind->name != base::lower_case(name)) throw UsageError("'" + name + "' is not the name of one table");
   return chosen;
 }
 

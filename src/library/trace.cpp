@@ -1,16 +1,16 @@
 #include "otfmill/trace.hpp"
 
-#include "commands/convert.hpp"
+#include "base/threads.hpp"
+#include "jobs/convert.hpp"
 #include "library/event_sources.hpp"
 #include "library/table_source.hpp"
 #include "trace/archive.hpp"
-#include "trace/threads.hpp"
 
 namespace otfmill {
 
 std::string_view Event::kind_name() const { return format::type_of(data_->record).name; }
 
-unsigned thread_count(const ReadOptions& options) { return trace::thread_count(options.threads); }
+unsigned thread_count(const ReadOptions& options) { return base::thread_count(options.threads); }
 
 Trace::Trace(const std::string& path, OpenOptions options)
     : archive_(std::make_shared<trace::Archive>(path, options)) {}
@@ -67,7 +67,7 @@ Stream<Table> Trace::table(const std::string& name, const ReadOptions& options) 
 
 ConvertResult convert(const Trace& trace, const std::string& folder, const ConvertOptions& options,
                       const ReadOptions& read) {
-  return commands::convert(trace.internal(), {folder, options, read}).result();
+  return jobs::convert(trace.internal(), {folder, options, read}).result();
 }
 
 }  // namespace otfmill

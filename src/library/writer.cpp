@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "commands/archive_writer.hpp"
+#include "jobs/archive_writer.hpp"
 
 namespace otfmill {
 
@@ -22,7 +22,7 @@ class Writer::State {
   };
 
   std::string folder;
-  commands::ArchiveWriter archive;
+  jobs::ArchiveWriter archive;
   std::vector<format::Record> records;
   std::map<LocationId, LocationFile> locations;
   std::unordered_map<std::string, StringId> chosen_strings;

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "otfmill/error.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::output {
 
@@ -21,7 +21,7 @@ std::span<const FileFormat> file_formats() {
 const FileFormat& find_file_format(std::string_view name) {
   std::string known;
   for (const FileFormat& format : file_formats()) {
-    if (format.name == trace::lower_case(name)) return format;
+    if (format.name == base::lower_case(name)) return format;
     known.append(known.empty() ? "" : ", ").append(format.name);
   }
   throw UsageError(fmt::format("'{}' is not a format; the formats are {}", name, known));

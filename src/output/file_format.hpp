@@ -10,12 +10,12 @@
 #include <string_view>
 
 #include "format/buffer.hpp"
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 
 namespace otfmill::output {
 
 using format::Bytes;
-using tables::Batch;
+using table::Batch;
 
 /// Stored in the metadata of the `tables` layout. It changes only if a column's meaning does.
 constexpr std::string_view layout_version_key = "otfmill.layout_version";
@@ -33,15 +33,15 @@ struct Block {
   std::any layout;
 };
 
-/// One serves one thread, and batches of any schema.
+/// Takes batches of any schema. Not thread-safe: use one per thread.
 class Encoder {
  public:
   virtual ~Encoder() = default;
-  /// The batch has between 1 and `tables::batch_rows` rows. `block.bytes` is empty.
+  /// The batch has between 1 and `table::batch_rows` rows. `block.bytes` is empty.
   virtual void encode(const Batch& batch, Block& block) = 0;
 };
 
-/// One serves one file.
+/// Each file has its own.
 class Framing {
  public:
   virtual ~Framing() = default;
@@ -54,7 +54,7 @@ struct FileFormat {
   /// Also the files' extension.
   std::string_view name;
   std::unique_ptr<Encoder> (*make_encoder)(FormatOptions options);
-  std::unique_ptr<Framing> (*make_framing)(tables::SchemaPtr schema);
+  std::unique_ptr<Framing> (*make_framing)(table::SchemaPtr schema);
 };
 
 std::span<const FileFormat> file_formats();

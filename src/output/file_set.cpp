@@ -7,14 +7,14 @@ namespace {
 
 /// Gathered rows are encoded in order, so only few may be.
 constexpr std::size_t few_rows = 2048;
-constexpr std::size_t gathered_rows = tables::batch_rows / 4;
+constexpr std::size_t gathered_rows = table::batch_rows / 4;
 
 }  // namespace
 
 /// A block, rows to gather, or neither: then the file ends.
 struct FileSet::Entry {
   std::string file;
-  tables::SchemaPtr schema;
+  table::SchemaPtr schema;
   std::optional<Block> block;
   std::optional<Batch> rows;
 };
@@ -66,7 +66,7 @@ Block FileSet::Writer::encode(const Batch& batch) {
 void FileSet::Writer::add(const std::string& file, const Batch& batch, bool gather) {
   if (batch.rows() == 0 || (gather && batch.rows() < few_rows))
     return entries_.push_back({file, batch.schema, std::nullopt, batch});
-  tables::each_slice(batch, [&](const Batch& slice) {
+  table::each_slice(batch, [&](const Batch& slice) {
     entries_.push_back({file, batch.schema, encode(slice), std::nullopt});
   });
 }
@@ -79,12 +79,10 @@ void FileSet::Writer::commit(std::size_t unit) {
   std::vector<Write> writes;
   {
     const std::lock_guard lock(files_.order_mutex_);
-    auto& waiting = files_.early_units_;
-    waiting[unit] = std::exchange(entries_, {});
-    for (; !waiting.empty() && waiting.begin()->first == files_.next_unit_; ++files_.next_unit_) {
-      for (Entry& entry : waiting.begin()->second) files_.place(entry, *this, writes);
-      waiting.erase(waiting.begin());
-    }
+    files_.units_.put(unit, entries_, [&](std::vector<Entry>& entries) {
+      for (Entry& entry : entries) files_.place(entry, *this, writes);
+      entries.clear();
+    });
   }
   files_.perform(writes);
 }

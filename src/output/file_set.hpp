@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/in_order.hpp"
 #include "output/file_format.hpp"
 
 namespace otfmill::output {
@@ -29,7 +30,7 @@ class FileSet {
   FileSet(std::string folder, const FileFormat& format, FormatOptions options);
   ~FileSet();
 
-  /// One serves one thread.
+  /// Not thread-safe: use one per thread.
   class Writer {
    public:
     explicit Writer(FileSet& files);
@@ -68,8 +69,7 @@ class FileSet {
   FormatOptions options_;
 
   std::mutex order_mutex_;
-  std::size_t next_unit_ = 0;
-  std::map<std::size_t, std::vector<Entry>> early_units_;
+  base::InOrder<std::vector<Entry>> units_;
   std::map<std::string, std::unique_ptr<OpenFile>> files_;
 
   /// Touching fresh memory costs more than encoding into it, so large buffers go round.

@@ -4,19 +4,16 @@
 
 #include <cmath>
 #include <iterator>
-#include <nlohmann/json.hpp>
+
+#include "base/json.hpp"
 
 namespace otfmill::output {
 namespace {
 
-std::string json_string(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 class JsonColumn {
  public:
-  JsonColumn(const tables::ColumnSchema& schema, const tables::Cells& cells)
-      : schema_(schema), cells_(cells), key_(json_string(schema.name) + ": ") {}
+  JsonColumn(const table::ColumnSchema& schema, const table::Cells& cells)
+      : schema_(schema), cells_(cells), key_(base::json_text(schema.name) + ": ") {}
 
   void append_member(std::size_t row, std::string& out) {
     out += key_;
@@ -46,19 +43,19 @@ class JsonColumn {
 
   const std::string& text_of(std::size_t code) {
     if (code >= texts_.size()) texts_.resize(code + 1);
-    if (texts_[code].empty()) texts_[code] = json_string((*schema_.dictionary)[code]);
+    if (texts_[code].empty()) texts_[code] = base::json_text((*schema_.dictionary)[code]);
     return texts_[code];
   }
 
-  const tables::ColumnSchema& schema_;
-  const tables::Cells& cells_;
+  const table::ColumnSchema& schema_;
+  const table::Cells& cells_;
   std::string key_;
   std::vector<std::string> texts_;
 };
 
 }  // namespace
 
-void encode_json_rows(const tables::Batch& table, const std::function<void(std::string_view)>& take) {
+void encode_json_rows(const table::Batch& table, const std::function<void(std::string_view)>& take) {
   constexpr std::size_t part_bytes = 1 << 16;
   std::vector<JsonColumn> columns;
   columns.reserve(table.columns.size());

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace otfmill::output {
 namespace {
@@ -40,20 +40,20 @@ bool names_an_id(std::string_view column) {
   return false;
 }
 
-std::string number_text(const tables::ColumnSchema& column, const tables::Cells& cells, std::size_t row) {
+std::string number_text(const table::ColumnSchema& column, const table::Cells& cells, std::size_t row) {
   const std::string& name = column.name;
   const bool real = column.type == ColumnType::float64;
   const bool negative = !real && column.type != ColumnType::uint64 && cells.integer(row) < 0;
   const std::uint64_t size = negative ? 0 - cells.cells[row] : cells.cells[row];
   const double value = real ? cells.real(row) : (negative ? -1 : 1) * static_cast<double>(size);
-  if (name.ends_with("_ns")) return trace::duration_text(value);
-  if (name.ends_with("seconds")) return trace::duration_text(value * 1e9);
-  if (name.starts_with("bytes") || name.ends_with("bytes")) return trace::size_text(value);
+  if (name.ends_with("_ns")) return base::duration_text(value);
+  if (name.ends_with("seconds")) return base::duration_text(value * 1e9);
+  if (name.starts_with("bytes") || name.ends_with("bytes")) return base::size_text(value);
   if (name.ends_with("joules")) return fmt::format("{:.3f}", value);
   if (name.ends_with("watts")) return fmt::format("{:.1f}", value);
   if (name.ends_with("_percent")) return fmt::format("{:.1f}%", value);
   if (real) return value == 0 || std::abs(value) >= 0.005 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
-  return (negative ? "-" : "") + (names_an_id(name) ? std::to_string(size) : trace::with_separators(size));
+  return (negative ? "-" : "") + (names_an_id(name) ? std::to_string(size) : base::with_separators(size));
 }
 
 /// The cells carry these units.
@@ -61,18 +61,18 @@ std::string heading_of(std::string_view column) {
   for (const std::string_view unit : {"_ns", "_percent"}) {
     if (column.ends_with(unit)) column.remove_suffix(unit.size());
   }
-  return trace::printable(column);
+  return base::printable(column);
 }
 
 class TextTable {
  public:
-  TextTable(const tables::Batch& table, const TextLayout& layout)
+  TextTable(const table::Batch& table, const TextLayout& layout)
       : table_(table), layout_(layout), everything_(layout.top == 0U) {
     const auto among = [](const std::vector<std::string>& names, const std::string& name) {
       return std::find(names.begin(), names.end(), name) != names.end();
     };
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
-      const tables::ColumnSchema& column = table.schema->columns[index];
+      const table::ColumnSchema& column = table.schema->columns[index];
       if (among(layout.sections, column.name))
         section_columns_.push_back(index);
       else if (!among(layout.hidden, column.name) && !column.list)
@@ -93,7 +93,7 @@ class TextTable {
     std::string text = aligned();
     if (table_.rows() == 0) return text + "(no rows)\n";
     if (shown_ == table_.rows()) return text;
-    return text + fmt::format("... and {}; --top 0 shows all\n", trace::counted(table_.rows() - shown_, "more row"));
+    return text + fmt::format("... and {}; --top 0 shows all\n", base::counted(table_.rows() - shown_, "more row"));
   }
 
  private:
@@ -111,10 +111,10 @@ class TextTable {
   }
 
   [[nodiscard]] std::string cell_text(std::size_t column, std::size_t row) const {
-    const tables::ColumnSchema& schema = table_.schema->columns[column];
+    const table::ColumnSchema& schema = table_.schema->columns[column];
     if (table_.columns[column].is_null(row)) return "-";
     if (schema.type != ColumnType::text) return number_text(schema, table_.columns[column], row);
-    const std::string whole = trace::printable(table_.text(column, row));
+    const std::string whole = base::printable(table_.text(column, row));
     std::string text = everything_ ? whole : shortened(whole);
     if (!is_tree() || schema.name != "name") return text;
     const std::size_t depth = table_["depth"].cells[row];
@@ -124,8 +124,8 @@ class TextTable {
 
   /// The heaviest rows, with the callers of each.
   [[nodiscard]] std::vector<std::size_t> top_of_tree(std::size_t begin, std::size_t end, std::size_t most) const {
-    const tables::Cells& weights = table_[layout_.tree_weight];
-    const tables::Cells& parents = table_["parent"];
+    const table::Cells& weights = table_[layout_.tree_weight];
+    const table::Cells& parents = table_["parent"];
     const auto weight = [&](std::size_t row) { return std::abs(static_cast<double>(weights.integer(row))); };
     std::vector<std::size_t> heaviest(end - begin);
     std::iota(heaviest.begin(), heaviest.end(), begin);
@@ -155,7 +155,7 @@ class TextTable {
 
     std::string heading;
     for (const std::size_t column : section_columns_) {
-      const tables::ColumnSchema& schema = table_.schema->columns[column];
+      const table::ColumnSchema& schema = table_.schema->columns[column];
       if (table_.columns[column].is_null(begin)) continue;
       heading += heading.empty() ? "\n" : ", ";
       heading += (schema.type == ColumnType::text ? "" : heading_of(schema.name) + " ") + cell_text(column, begin);
@@ -187,7 +187,7 @@ class TextTable {
     return text;
   }
 
-  const tables::Batch& table_;
+  const table::Batch& table_;
   const TextLayout& layout_;
   bool everything_;
   std::vector<std::size_t> columns_;
@@ -198,6 +198,6 @@ class TextTable {
 
 }  // namespace
 
-std::string text_table(const tables::Batch& table, const TextLayout& layout) { return TextTable(table, layout).text(); }
+std::string text_table(const table::Batch& table, const TextLayout& layout) { return TextTable(table, layout).text(); }
 
 }  // namespace otfmill::output

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 
 namespace otfmill::output {
 
@@ -24,6 +24,6 @@ struct TextLayout {
 };
 
 /// Ends by saying how many rows are not shown. All text is made printable.
-std::string text_table(const tables::Batch& table, const TextLayout& layout = {});
+std::string text_table(const table::Batch& table, const TextLayout& layout = {});
 
 }  // namespace otfmill::output

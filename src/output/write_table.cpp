@@ -17,7 +17,7 @@ void encode_table(const Batch& table, const FileFormat& format, FormatOptions op
   };
   framing->write_head(block.bytes);
   hand_over();
-  tables::each_slice(table, [&](const Batch& slice) {
+  table::each_slice(table, [&](const Batch& slice) {
     block.rows = slice.rows();
     encoder->encode(slice, block);
     framing->place(block, offset);

@@ -8,11 +8,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/dictionary.hpp"
+#include "base/id_index.hpp"
+#include "base/stable_list.hpp"
 #include "format/limits.hpp"
 #include "otfmill/error.hpp"
-#include "trace/dictionary.hpp"
-#include "trace/id_index.hpp"
-#include "trace/stable_list.hpp"
 
 namespace otfmill::trace {
 
@@ -26,10 +26,10 @@ class Catalog {
   }
   [[nodiscard]] std::size_t size() const { return defined_.size() + placeholders_.size(); }
   [[nodiscard]] std::span<const Entry> defined() const { return defined_; }
-  [[nodiscard]] const IdIndex<>& defined_by_id() const { return by_id_; }
+  [[nodiscard]] const base::IdIndex<>& defined_by_id() const { return by_id_; }
 
   /// The entries' `name` is a code of this.
-  [[nodiscard]] const std::shared_ptr<Dictionary>& names() const { return names_; }
+  [[nodiscard]] const std::shared_ptr<base::Dictionary>& names() const { return names_; }
   [[nodiscard]] const std::string& name(std::size_t index) const { return (*names_)[(*this)[index].name]; }
 
  protected:
@@ -42,7 +42,7 @@ class Catalog {
 
   template <class MakePlaceholder>
   std::uint32_t index_or_placeholder(std::uint64_t id, MakePlaceholder make) const {
-    if (const std::uint32_t index = by_id_[id]; index != IdIndex<>::absent) return index;
+    if (const std::uint32_t index = by_id_[id]; index != base::IdIndex<>::absent) return index;
     const std::lock_guard lock(mutex_);
     if (const auto known = placeholders_by_id_.find(id); known != placeholders_by_id_.end()) return known->second;
     if (placeholders_.size() == format::limits::max_undefined_ids) {
@@ -55,11 +55,11 @@ class Catalog {
 
  private:
   std::string path_;
-  std::shared_ptr<Dictionary> names_ = std::make_shared<Dictionary>();
+  std::shared_ptr<base::Dictionary> names_ = std::make_shared<base::Dictionary>();
   std::vector<Entry> defined_;
-  IdIndex<> by_id_;
+  base::IdIndex<> by_id_;
   mutable std::mutex mutex_;
-  mutable StableList<Entry> placeholders_;
+  mutable base::StableList<Entry> placeholders_;
   mutable std::unordered_map<std::uint64_t, std::uint32_t> placeholders_by_id_;
 };
 

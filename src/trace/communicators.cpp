@@ -69,12 +69,12 @@ void Communicators::add_groups(const Definitions& definitions, const Locations& 
 
 Communicators::Group* Communicators::find_group(GroupId id) {
   const std::uint32_t index = group_by_id_[id.value];
-  return index == IdIndex<>::absent ? nullptr : &groups_[index];
+  return index == base::IdIndex<>::absent ? nullptr : &groups_[index];
 }
 
 Communicators::Communicator Communicators::find(CommId id) const {
   const std::uint32_t index = communicator_by_id_[id.value];
-  return index == IdIndex<>::absent ? Communicator{} : communicators_[index];
+  return index == base::IdIndex<>::absent ? Communicator{} : communicators_[index];
 }
 
 const Location* Communicators::peer(CommId communicator, const Location& own, std::uint32_t rank) const {

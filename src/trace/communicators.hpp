@@ -42,10 +42,10 @@ class Communicators {
   [[nodiscard]] Communicator find(CommId id) const;
 
   std::vector<Group> groups_;
-  IdIndex<> group_by_id_;
+  base::IdIndex<> group_by_id_;
   std::vector<Communicator> communicators_;
-  IdIndex<> communicator_by_id_;
-  IdIndex<> communicator_id_by_window_;
+  base::IdIndex<> communicator_by_id_;
+  base::IdIndex<> communicator_id_by_window_;
 };
 
 }  // namespace otfmill::trace

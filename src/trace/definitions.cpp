@@ -16,7 +16,7 @@ bool Definitions::add(const format::Record& record) {
   records_.push_back(record);
   const format::FieldType* self = self_field(record);
   if (self == nullptr) return true;
-  IdIndex<>& index = by_id_[static_cast<std::size_t>(self->space)];
+  base::IdIndex<>& index = by_id_[static_cast<std::size_t>(self->space)];
   const bool fresh = !index.contains(record.fields[0]);
   index.set(record.fields[0], static_cast<std::uint32_t>(records_.size() - 1));
   return fresh;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/id_index.hpp"
 #include "format/record_types.hpp"
-#include "trace/id_index.hpp"
 
 namespace otfmill::trace {
 
@@ -21,7 +21,7 @@ class Definitions {
 
   [[nodiscard]] const format::Record* find(IdSpace space, std::uint64_t id) const {
     const std::uint32_t index = by_id_[static_cast<std::size_t>(space)][id];
-    return index == IdIndex<>::absent ? nullptr : &records_[index];
+    return index == base::IdIndex<>::absent ? nullptr : &records_[index];
   }
 
   /// Whether the id has a definition, or is the one that stands for "undefined".
@@ -55,7 +55,7 @@ class Definitions {
 
  private:
   std::vector<format::Record> records_;
-  std::array<IdIndex<>, format::id_space_count> by_id_;
+  std::array<base::IdIndex<>, format::id_space_count> by_id_;
 };
 
 /// Such as "<undefined region 7>".

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/name_matching.hpp"
+#include "base/text.hpp"
 #include "otfmill/error.hpp"
-#include "trace/name_matching.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::trace {
 namespace {
@@ -31,7 +31,7 @@ template <class AnyCatalog>
 Marks mark_entries(const Archive& archive, const AnyCatalog& catalog, const std::vector<std::string>& patterns,
                    const char* noun) {
   const auto names = names_of(catalog.defined(), [&](const auto& entry) { return (*catalog.names())[entry.name]; });
-  return match_names(patterns, names, noun, archive.path());
+  return base::match_names(patterns, names, noun, archive.path());
 }
 
 Marks mark_ranks(const Archive& archive, const std::vector<RankRange>& ranges) {
@@ -65,7 +65,7 @@ Marks mark_threads(const Archive& archive, std::vector<std::string> patterns) {
     if (found != locations.end()) by_id.push_back(found->index);
     return found != locations.end();
   });
-  Marks marks = match_names(patterns, names, "location", archive.path());
+  Marks marks = base::match_names(patterns, names, "location", archive.path());
   for (const std::size_t index : by_id) marks[index] = 1;
   return marks;
 }
@@ -76,7 +76,7 @@ Marks choose_locations(const Archive& archive, const Selection& selection) {
   if (!selection.ranks.empty()) keep_only(kept, mark_ranks(archive, selection.ranks), true);
   if (!selection.processes.empty()) {
     const auto names = names_of(locations, [&](const Location& location) { return locations.process_name(location); });
-    keep_only(kept, match_names(selection.processes, names, "process", archive.path()), true);
+    keep_only(kept, base::match_names(selection.processes, names, "process", archive.path()), true);
   }
   if (!selection.locations.empty()) keep_only(kept, mark_threads(archive, selection.locations), true);
   if (!kept.empty() && std::find(kept.begin(), kept.end(), 1) == kept.end()) {
@@ -93,8 +93,10 @@ Choice choose_regions(const Archive& archive, const Selection& selection) {
   keep_only(kept, mark_entries(archive, regions, selection.exclude_regions, "region"), false);
   const auto paradigms =
       names_of(regions.defined(), [](const Region& region) { return format::name_of(region.paradigm); });
-  keep_only(kept, match_names(names_of(selection.exclude_paradigms, lower_case), paradigms, "paradigm", archive.path()),
-            false);
+  keep_only(
+      kept,
+      base::match_names(names_of(selection.exclude_paradigms, base::lower_case), paradigms, "paradigm", archive.path()),
+      false);
   return {std::move(kept), selection.regions.empty()};
 }
 

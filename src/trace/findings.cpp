@@ -6,8 +6,8 @@
 #include <array>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "otfmill/error.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::trace {
 
@@ -73,7 +73,7 @@ std::string Findings::anomaly_summary() const {
   std::string summary;
   for (std::size_t kind = 0; kind < anomaly_kinds().size(); ++kind) {
     if (const std::uint64_t total = count(static_cast<Anomaly>(kind))) {
-      summary += fmt::format("{}{} {}", summary.empty() ? "anomalies: " : ", ", with_separators(total),
+      summary += fmt::format("{}{} {}", summary.empty() ? "anomalies: " : ", ", base::with_separators(total),
                              anomaly_kinds()[kind].name);
     }
   }
@@ -87,8 +87,8 @@ std::vector<std::string> Findings::warnings() const {
     lines.push_back(fmt::format("{}; lost: {}", damage[i].message(), damage[i].loss));
   }
   if (damage.size() > most_shown)
-    lines.push_back(
-        fmt::format("damage in {}; `otfmill check` lists all", counted(damage.size() - most_shown, "more place")));
+    lines.push_back(fmt::format("damage in {}; `otfmill check` lists all",
+                                base::counted(damage.size() - most_shown, "more place")));
   if (!anomalies.empty()) lines.push_back(anomaly_summary() + "; see `otfmill check`");
   return lines;
 }
@@ -100,7 +100,8 @@ void refuse(std::span<const Damage> damage) {
     const std::string& path = damage[i].path;
     message += fmt::format("{}{}", i == 1 ? "; also missing or damaged: " : ", ", path.substr(path.rfind('/') + 1));
   }
-  if (damage.size() > most_named) message += fmt::format(" and {} more", with_separators(damage.size() - most_named));
+  if (damage.size() > most_named)
+    message += fmt::format(" and {} more", base::with_separators(damage.size() - most_named));
   throw DamageError(message + "; use --salvage to keep what is sound");
 }
 

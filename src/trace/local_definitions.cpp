@@ -56,7 +56,7 @@ bool LocalDefinitions::add_mapping(const format::Record& table) {
 }
 
 void LocalDefinitions::index_regions(const Mapping& mapping) {
-  const IdIndex<>& defined = archive_->regions().defined_by_id();
+  const base::IdIndex<>& defined = archive_->regions().defined_by_id();
   // A sparse table leaves most ids as they are, so any global id may occur as a local one.
   const std::size_t size =
       mapping.sparse.empty() ? mapping.dense.size() : defined.dense().size() + mapping.sparse.size();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "trace/text.hpp"
+#include "base/text.hpp"
 
 namespace otfmill::trace {
 namespace {
@@ -21,7 +21,7 @@ std::string host_of(const Definitions& definitions, LocationGroupId process) {
   if (!group) return "";
   auto node = definitions.find<definition::SystemTreeNode>(group->system_tree_parent);
   for (int level = 0; node && level < most_levels; ++level) {
-    if (lower_case(definitions.text(node->class_name)) == "node") return definitions.text(node->name);
+    if (base::lower_case(definitions.text(node->class_name)) == "node") return definitions.text(node->name);
     node = definitions.find<definition::SystemTreeNode>(node->parent);
   }
   return definitions.name(IdSpace::system_tree_node, group->system_tree_parent.value);
@@ -47,7 +47,7 @@ Locations::Locations(const Definitions& definitions) {
     Location& location = locations_[index];
     location.index = index;
     location.process = process_names_->code_of(definitions.name(IdSpace::location_group, location.process_group.value));
-    location.host = valid_utf8(host_of(definitions, location.process_group));
+    location.host = base::valid_utf8(host_of(definitions, location.process_group));
     by_id_.set(location.id.value, index);
   }
   assign_ranks(definitions);
@@ -59,7 +59,7 @@ void Locations::assign_ranks(const Definitions& definitions) {
     const bool has_ranks = group.paradigm == Paradigm::mpi || (group.paradigm == Paradigm::shmem && world.empty());
     if (group.group_type == GroupType::comm_locations && has_ranks) world = std::move(group.members);
   }
-  IdIndex<> rank_by_process;
+  base::IdIndex<> rank_by_process;
   for (std::uint32_t rank = 0; rank < world.size(); ++rank) {
     const Location* member = find({world[rank]});
     if (member == nullptr) continue;
@@ -69,7 +69,7 @@ void Locations::assign_ranks(const Definitions& definitions) {
   }
   for (Location& location : locations_) {
     const std::uint32_t rank = rank_by_process[location.process_group.value];
-    if (!location.rank && rank != IdIndex<>::absent) location.rank = rank;
+    if (!location.rank && rank != base::IdIndex<>::absent) location.rank = rank;
   }
 }
 

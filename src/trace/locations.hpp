@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/dictionary.hpp"
 #include "trace/definitions.hpp"
-#include "trace/dictionary.hpp"
 
 namespace otfmill::trace {
 
@@ -38,11 +38,11 @@ class Locations {
 
   [[nodiscard]] const Location* find(LocationId id) const {
     const std::uint32_t index = by_id_[id.value];
-    return index == IdIndex<>::absent ? nullptr : &locations_[index];
+    return index == base::IdIndex<>::absent ? nullptr : &locations_[index];
   }
 
-  [[nodiscard]] const std::shared_ptr<Dictionary>& process_names() const { return process_names_; }
-  [[nodiscard]] const std::shared_ptr<Dictionary>& thread_names() const { return thread_names_; }
+  [[nodiscard]] const std::shared_ptr<base::Dictionary>& process_names() const { return process_names_; }
+  [[nodiscard]] const std::shared_ptr<base::Dictionary>& thread_names() const { return thread_names_; }
   [[nodiscard]] const std::string& process_name(const Location& location) const {
     return (*process_names_)[location.process];
   }
@@ -54,9 +54,9 @@ class Locations {
   void assign_ranks(const Definitions& definitions);
 
   std::vector<Location> locations_;
-  IdIndex<> by_id_;
-  std::shared_ptr<Dictionary> process_names_ = std::make_shared<Dictionary>();
-  std::shared_ptr<Dictionary> thread_names_ = std::make_shared<Dictionary>();
+  base::IdIndex<> by_id_;
+  std::shared_ptr<base::Dictionary> process_names_ = std::make_shared<base::Dictionary>();
+  std::shared_ptr<base::Dictionary> thread_names_ = std::make_shared<base::Dictionary>();
 };
 
 }  // namespace otfmill::trace

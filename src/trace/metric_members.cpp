@@ -19,7 +19,7 @@ MetricMembers::MetricMembers(const Definitions& definitions, std::string path) :
       }));
     }
   }
-  const IdIndex<> classes_alone = class_by_metric_;
+  const base::IdIndex<> classes_alone = class_by_metric_;
   for (const auto& instance : definitions.all<definition::MetricInstance>()) {
     class_by_metric_.set(instance.metric.value, classes_alone[instance.metric_class.value]);
   }

@@ -21,7 +21,7 @@ class MetricMembers : public Catalog<MetricMember> {
   /// The indices of the members that a sample of this class or instance holds; empty if it is not defined.
   [[nodiscard]] std::span<const std::uint32_t> of(MetricId metric) const {
     const std::uint32_t index = class_by_metric_[metric.value];
-    return index == IdIndex<>::absent ? std::span<const std::uint32_t>() : classes_[index];
+    return index == base::IdIndex<>::absent ? std::span<const std::uint32_t>() : classes_[index];
   }
 
   /// The index of the member at this place in a sample: a placeholder if the metric has no such member.
@@ -29,7 +29,7 @@ class MetricMembers : public Catalog<MetricMember> {
 
  private:
   std::vector<std::vector<std::uint32_t>> classes_;
-  IdIndex<> class_by_metric_;
+  base::IdIndex<> class_by_metric_;
 };
 
 }  // namespace otfmill::trace

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "otfmill/error.hpp"
-#include "trace/text.hpp"
 
 namespace otfmill::trace {
 
@@ -33,7 +33,7 @@ std::int64_t parse_time(std::string_view text) {
   text = trimmed(text);
   long double number = 0;  // Wide enough for every int64.
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  const std::string unit = lower_case(trimmed({end, text.end()}));
+  const std::string unit = base::lower_case(trimmed({end, text.end()}));
   if (error == std::errc{} && unit.empty() && number == 0) return 0;
   for (const auto& [name, nanoseconds] : units) {
     if (error == std::errc{} && unit == name && std::abs(number * nanoseconds) < 9e18L)

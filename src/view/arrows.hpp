@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "tables/active_messages.hpp"
-#include "tables/mpi_traffic.hpp"
+#include "match/active_messages.hpp"
+#include "match/mpi_traffic.hpp"
 
 namespace otfmill::view {
 
@@ -15,7 +15,7 @@ struct ArrowEnd {
   std::uint32_t location = 0;  ///< In `Locations`.
   std::int64_t time_ns = 0;
   /// The call that sends, receives or handles the message; `no_index` if there is none.
-  std::uint32_t region = tables::no_index;
+  std::uint32_t region = match::no_index;
   std::int64_t call_start_ns = 0;
 };
 
@@ -36,7 +36,7 @@ struct CallFilter {
 };
 
 /// These add an arrow for each message of which both ends are shown.
-void add_arrows(const tables::MpiTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
-void add_arrows(const tables::ActiveTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
+void add_arrows(const match::MpiTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
+void add_arrows(const match::ActiveTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
 
 }  // namespace otfmill::view

@@ -11,15 +11,15 @@ std::uint32_t CallTree::node_of(std::uint32_t parent, std::uint32_t name) {
 }
 
 // Backwards through the Leaves, each call comes after its caller, unless that is still open at the piece's end.
-void CallTree::add(const trace::Piece& piece, const trace::Regions& regions, trace::Window window) {
+void CallTree::add(const scan::Piece& piece, const trace::Regions& regions, trace::Window window) {
   struct Caller {
     std::uint32_t node = root;
     std::uint64_t event = 0;
   };
-  const trace::Calls& calls = piece.calls;
+  const scan::Calls& calls = piece.calls;
   if (calls.size() == 0) return;
   std::vector<Caller> by_depth(1);
-  for (const trace::OpenCall& open : piece.open_after) {
+  for (const scan::OpenCall& open : piece.open_after) {
     const bool counts = open.event != 0 && open.start <= window.to;
     by_depth.push_back({counts ? node_of(by_depth.back().node, regions[open.region].name) : root, open.event});
   }

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/key_index.hpp"
+#include "base/key_index.hpp"
+#include "scan/piece.hpp"
 #include "trace/filter.hpp"
-#include "trace/piece.hpp"
 
 namespace otfmill::view {
 
@@ -24,7 +24,7 @@ class CallTree {
   };
 
   /// Adds the parts of the piece's calls that are inside the window. The piece is of a scan with stacks.
-  void add(const trace::Piece& piece, const trace::Regions& regions, trace::Window window);
+  void add(const scan::Piece& piece, const trace::Regions& regions, trace::Window window);
   void add(const CallTree& other);
 
   [[nodiscard]] std::size_t size() const { return sums_.size(); }
@@ -38,7 +38,7 @@ class CallTree {
  private:
   std::uint32_t node_of(std::uint32_t parent, std::uint32_t name);
 
-  analysis::KeyIndex nodes_;
+  base::KeyIndex nodes_;
   std::vector<Sums> sums_;
 };
 

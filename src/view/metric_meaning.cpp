@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "analysis/sensor_kinds.hpp"
-#include "trace/text.hpp"
+#include "analysis/energy/sensor_kinds.hpp"
+#include "base/text.hpp"
 
 namespace otfmill::view {
 
@@ -20,7 +20,7 @@ MetricMeaning meaning_of(const trace::Archive& archive, std::uint32_t member) {
   if (declared->metric_mode == MetricMode::accumulated_start) meaning.kind = Kind::total;
   if (declared->metric_mode == MetricMode::accumulated_last) meaning.kind = Kind::increase;
   meaning.scale = std::pow(declared->base == Base::binary ? 2.0 : 10.0, static_cast<double>(declared->exponent));
-  meaning.unit = trace::valid_utf8(archive.definitions().text(declared->unit));
+  meaning.unit = base::valid_utf8(archive.definitions().text(declared->unit));
   if (meaning.unit == "#") meaning.unit.clear();
   return meaning;
 }

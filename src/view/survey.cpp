@@ -5,19 +5,19 @@
 namespace otfmill::view {
 namespace {
 
-class Surveyor : public trace::ScanWorker {
+class Surveyor : public scan::ScanWorker {
  public:
-  Surveyor(const trace::ScanPlan& plan, const SurveyExtras& extras, std::vector<LocationSurvey>& locations)
+  Surveyor(const scan::ScanPlan& plan, const SurveyExtras& extras, std::vector<LocationSurvey>& locations)
       : regions_(plan.archive.regions()),
         filter_(plan.filter),
         with_tree_(extras.tree),
-        extra_(extras.make_worker ? extras.make_worker() : std::make_unique<trace::ScanWorker>()),
+        extra_(extras.make_worker ? extras.make_worker() : std::make_unique<scan::ScanWorker>()),
         locations_(locations) {}
 
-  void in_order(const trace::Piece& piece) override {
+  void in_order(const scan::Piece& piece) override {
     extra_->in_order(piece);
     LocationSurvey& location = locations_[piece.location->index];
-    for (const trace::Sample& sample : piece.samples) {
+    for (const scan::Sample& sample : piece.samples) {
       if (!keeps_sample(filter_, piece, sample)) continue;
       const double value = sample.value().to_double();
       auto series = location.series.begin() + location.place_of(sample);
@@ -31,9 +31,9 @@ class Surveyor : public trace::ScanWorker {
     }
   }
 
-  void process(const trace::Piece& piece) override {
+  void process(const scan::Piece& piece) override {
     extra_->process(piece);
-    const trace::Calls& calls = piece.calls;
+    const scan::Calls& calls = piece.calls;
     std::uint64_t kept = 0;
     for (std::size_t row = 0; row < calls.size(); ++row) {
       kept += filter_.window.overlaps(calls.start[row], calls.end[row]) ? 1 : 0;
@@ -48,21 +48,21 @@ class Surveyor : public trace::ScanWorker {
   const trace::Regions& regions_;
   const trace::Filter& filter_;
   bool with_tree_;
-  std::unique_ptr<trace::ScanWorker> extra_;
+  std::unique_ptr<scan::ScanWorker> extra_;
   std::vector<LocationSurvey>& locations_;
 };
 
 }  // namespace
 
-trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read) {
+scan::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read) {
   return {.stacks = true, .decoding = {.visible_regions = filter.regions}, .progress = read.progress};
 }
 
-Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras) {
+Survey survey(const scan::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras) {
   Survey found;
   found.locations.resize(plan.archive.locations().size());
   std::deque<Surveyor> workers;
-  found.report = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), plan, extras, found.locations);
+  found.report = scan::scan_with(workers, plan, hiding_regions(plan.filter, read), plan, extras, found.locations);
 
   found.tree = std::move(workers[0].tree);
   for (std::size_t worker = 1; worker < workers.size(); ++worker) found.tree.add(workers[worker].tree);

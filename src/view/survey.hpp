@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "trace/scan.hpp"
+#include "scan/scan.hpp"
 #include "view/call_tree.hpp"
 
 namespace otfmill::view {
@@ -21,9 +21,7 @@ struct Series {
   bool falls = false;
   double last_value = 0;
 
-  static std::uint64_t key_of(const trace::Sample& sample) {
-    return std::uint64_t{sample.member} << 32 | sample.metric;
-  }
+  static std::uint64_t key_of(const scan::Sample& sample) { return std::uint64_t{sample.member} << 32 | sample.metric; }
 };
 
 struct LocationSurvey {
@@ -31,7 +29,7 @@ struct LocationSurvey {
   std::vector<Series> series;  ///< By key.
 
   /// Where the sample's series is, or would have to go.
-  [[nodiscard]] std::size_t place_of(const trace::Sample& sample) const {
+  [[nodiscard]] std::size_t place_of(const scan::Sample& sample) const {
     const auto before = [](const Series& one, std::uint64_t key) { return one.key < key; };
     return std::lower_bound(series.begin(), series.end(), Series::key_of(sample), before) - series.begin();
   }
@@ -44,20 +42,20 @@ struct Survey {
   std::uint64_t calls = 0;
   /// The part of the window that lies between the first and the last event.
   trace::Window span{0, 0};
-  trace::ScanReport report;
+  scan::ScanReport report;
 };
 
 /// What else is wanted of a survey's scan.
 struct SurveyExtras {
   bool tree = false;
   /// If set, each thread hands its pieces to one of these too.
-  std::function<std::unique_ptr<trace::ScanWorker>()> make_worker;
+  std::function<std::unique_ptr<scan::ScanWorker>()> make_worker;
 };
 
-Survey survey(const trace::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras = {});
+Survey survey(const scan::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras = {});
 
 /// Options for a scan with stacks, in which the regions that the filter leaves out give their time to their callers.
-trace::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read);
+scan::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read);
 
 /// The part of `events` that lies in the window; without length if there is none.
 inline trace::Window span_within(trace::Window events, trace::Window window) {
@@ -65,7 +63,7 @@ inline trace::Window span_within(trace::Window events, trace::Window window) {
   return {from, std::max(from, std::min(events.to, window.to))};
 }
 
-inline bool keeps_sample(const trace::Filter& filter, const trace::Piece& piece, const trace::Sample& sample) {
+inline bool keeps_sample(const trace::Filter& filter, const scan::Piece& piece, const scan::Sample& sample) {
   return filter.members.keeps(sample.member) && filter.window.contains(piece.times[sample.event]);
 }
 

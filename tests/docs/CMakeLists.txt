@@ -1,3 +1,3 @@
 add_executable(reference_pages reference_pages.cpp)
-target_link_libraries(reference_pages PRIVATE otfmill_tables)
+target_link_libraries(reference_pages PRIVATE otfmill_convert)
 target_compile_options(reference_pages PRIVATE -O0)

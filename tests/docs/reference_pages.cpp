@@ -8,32 +8,33 @@
 #include <string>
 #include <string_view>
 
-#include "tables/table_set.hpp"
+#include "convert/tables/table_set.hpp"
 
 namespace {
 
 namespace format = otfmill::format;
-namespace tables = otfmill::tables;
+namespace conversion = otfmill::conversion;
+namespace table = otfmill::table;
 
-std::string type_text(const tables::ColumnSchema& column) {
+std::string type_text(const table::ColumnSchema& column) {
   constexpr const char* names[] = {"int32", "int64", "uint32", "uint64", "float64", "text"};
   return fmt::format("{}{}{}", column.list ? "list of " : "", names[static_cast<int>(column.type)],
                      column.nullable ? "?" : "");
 }
 
-void print_in_full(const tables::Schema& schema) {
+void print_in_full(const table::Schema& schema) {
   fmt::print("## `{}`\n\n{}\n\n| Column | Type | Holds |\n|---|---|---|\n", schema.name, schema.doc);
-  for (const tables::ColumnSchema& column : schema.columns)
+  for (const table::ColumnSchema& column : schema.columns)
     fmt::print("| `{}` | {} | {} |\n", column.name, type_text(column), column.doc);
   fmt::print("\n");
 }
 
-void print_in_brief(const otfmill::trace::Archive& archive, tables::Source source, const char* heading,
+void print_in_brief(const otfmill::trace::Archive& archive, conversion::Source source, const char* heading,
                     std::size_t first_column) {
   fmt::print("{}\n\n| Table | Columns |\n|---|---|\n", heading);
-  for (const tables::TableKind& kind : tables::table_kinds()) {
+  for (const conversion::TableKind& kind : conversion::table_kinds()) {
     if (kind.source != source) continue;
-    const tables::SchemaPtr schema = kind.schema(archive);
+    const table::SchemaPtr schema = kind.schema(archive);
     std::string columns;
     for (std::size_t index = first_column; index < schema->columns.size(); ++index) {
       columns += fmt::format("{}`{}` {}", columns.empty() ? "" : ", ", schema->columns[index].name,
@@ -45,13 +46,13 @@ void print_in_brief(const otfmill::trace::Archive& archive, tables::Source sourc
 }
 
 void print_tables(const otfmill::trace::Archive& archive) {
-  for (const tables::TableKind& kind : tables::table_kinds()) {
+  for (const conversion::TableKind& kind : conversion::table_kinds()) {
     if (kind.type == nullptr) print_in_full(*kind.schema(archive));
   }
-  print_in_brief(archive, tables::Source::events,
+  print_in_brief(archive, conversion::Source::events,
                  "## Other events\n\nEach table starts with `location` uint64, `event` int64 and `time_ns` int64.", 3);
-  print_in_brief(archive, tables::Source::definitions, "## Definitions and markers", 0);
-  print_in_brief(archive, tables::Source::local_definitions, "## Local definitions", 0);
+  print_in_brief(archive, conversion::Source::definitions, "## Definitions and markers", 0);
+  print_in_brief(archive, conversion::Source::local_definitions, "## Local definitions", 0);
 }
 
 void print_records() {

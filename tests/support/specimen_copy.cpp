@@ -7,23 +7,23 @@
 #include <filesystem>
 
 #include "format/file.hpp"
-#include "trace/scan.hpp"
+#include "scan/scan.hpp"
 
 namespace otfmill::testing {
 namespace {
 
-class RowCollector : public trace::ScanWorker {
+class RowCollector : public scan::ScanWorker {
  public:
   RowCollector(const trace::Archive& archive, Rows& rows) : archive_(archive), rows_(rows) {}
 
-  void in_order(const trace::Piece& piece) override {
+  void in_order(const scan::Piece& piece) override {
     const std::string place =
         fmt::format("{} {} {} ", piece.location->id.value, archive_.locations().process_name(*piece.location),
                     archive_.locations().thread_name(*piece.location));
     add_calls(piece, rows_[place + "calls"]);
     add_events(piece, rows_[place + "events"]);
     std::vector<std::string>& samples = rows_[place + "samples"];
-    for (const trace::Sample& sample : piece.samples) {
+    for (const scan::Sample& sample : piece.samples) {
       const auto name = (*archive_.members().names())[archive_.members()[sample.member].name];
       samples.push_back(fmt::format("{} {} {}", piece.times[sample.event], name, sample.bits));
     }
@@ -34,8 +34,8 @@ class RowCollector : public trace::ScanWorker {
   }
 
  private:
-  void add_calls(const trace::Piece& piece, std::vector<std::string>& rows) const {
-    const trace::Calls& calls = piece.calls;
+  void add_calls(const scan::Piece& piece, std::vector<std::string>& rows) const {
+    const scan::Calls& calls = piece.calls;
     for (std::size_t i = 0; i < calls.finished(); ++i) {
       const auto name = (*archive_.regions().names())[archive_.regions()[calls.region[i]].name];
       rows.push_back(fmt::format("{} {} {} {} {} {}", calls.event[i], name, calls.depth[i], calls.start[i],
@@ -43,8 +43,8 @@ class RowCollector : public trace::ScanWorker {
     }
   }
 
-  static void add_events(const trace::Piece& piece, std::vector<std::string>& rows) {
-    for (const trace::OtherEvent& other : piece.others) {
+  static void add_events(const scan::Piece& piece, std::vector<std::string>& rows) {
+    for (const scan::OtherEvent& other : piece.others) {
       const auto& type = *format::find_record_type(format::Section::event, piece.codes[other.event]);
       format::Record record;
       piece.load(type, other, record);
@@ -82,10 +82,10 @@ void SpecimenCopy::replace(const std::string& file, format::ByteSpan bytes) cons
 
 ScanOutcome scan_rows(const std::string& anchor, bool salvage) {
   const trace::Archive archive(anchor, {.salvage = salvage});
-  const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, {}), 1, trace::Pairing::calls);
+  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, {}), 1, scan::Pairing::calls);
   ScanOutcome outcome;
   std::deque<RowCollector> workers;
-  const trace::ScanReport report = trace::scan_with(workers, plan, {.stacks = true}, archive, outcome.rows);
+  const scan::ScanReport report = scan::scan_with(workers, plan, {.stacks = true}, archive, outcome.rows);
   for (const trace::Damage& damage : report.findings.damage) outcome.damaged_files.push_back(damage.path);
   return outcome;
 }

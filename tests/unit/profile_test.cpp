@@ -1,7 +1,8 @@
-#include "analysis/profile.hpp"
+#include "analysis/profile/profile.hpp"
 
 #include <gtest/gtest.h>
 
+#include "library/table_rows.hpp"
 #include "otfmill/energy.hpp"
 #include "otfmill/trace.hpp"
 
@@ -12,16 +13,16 @@ Trace sample_trace() { return Trace(OTFMILL_SAMPLE); }
 
 /// As `count` processes would, each with every `count`th location.
 Table profile_in_shares(const trace::Archive& archive, const ProfileOptions& options, std::size_t count) {
-  const trace::ScanPlan whole = trace::plan_scan(archive, trace::Filter(archive), 1);
+  const scan::ScanPlan whole = scan::plan_scan(archive, trace::Filter(archive), 1);
   const trace::Window span = analysis::event_span(whole).value();
   std::vector<std::string> shares;
   for (std::size_t share = 0; share < count; ++share) {
-    std::vector<trace::EventFile> files;
+    std::vector<scan::EventFile> files;
     for (std::size_t file = share; file < whole.files.size(); file += count) files.push_back(whole.files[file]);
     shares.push_back(analysis::profile_share({archive, whole.filter, files, 2, {}}, options, span).sums);
   }
   return Table(
-      std::make_shared<tables::Batch>(analysis::merge_profile(archive, whole.filter, options, span, shares, {}).table));
+      std::make_shared<detail::Batch>(analysis::merge_profile(archive, whole.filter, options, span, shares, {}).table));
 }
 
 std::vector<std::string> cells_as_text(const Table& table) {

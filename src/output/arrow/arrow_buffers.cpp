@@ -57,8 +57,8 @@ void ArrowBuffers::clear() {
   buffers.clear();
 }
 
-void ArrowBuffers::add_column(const tables::Schema& schema, const tables::ColumnSchema& column,
-                              const tables::Cells& cells) {
+void ArrowBuffers::add_column(const table::Schema& schema, const table::ColumnSchema& column,
+                              const table::Cells& cells) {
   if (column.list) {
     add_node(*this, cells.list_ends.size(), {});
     add_offsets(*this, cells.list_ends.size(),
@@ -80,7 +80,7 @@ void ArrowBuffers::add_column(const tables::Schema& schema, const tables::Column
   }
 }
 
-void ArrowBuffers::add_dictionary(const trace::Dictionary& dictionary) {
+void ArrowBuffers::add_dictionary(const base::Dictionary& dictionary) {
   const std::size_t length = dictionary.size();
   add_node(*this, length, {});
   add_strings(*this, length, [&](std::size_t code) { return std::string_view(dictionary[code]); });

@@ -10,7 +10,7 @@
 namespace otfmill::output::arrow {
 
 /// Text is a dictionary with int32 indices, except in lists and in FastOTF2's files.
-inline bool is_dictionary(const tables::Schema& schema, const tables::ColumnSchema& column) {
+inline bool is_dictionary(const table::Schema& schema, const table::ColumnSchema& column) {
   return column.type == ColumnType::text && !column.list && !schema.plain;
 }
 
@@ -26,9 +26,9 @@ struct ArrowBuffers {
   };
 
   void clear();
-  void add_column(const tables::Schema& schema, const tables::ColumnSchema& column, const tables::Cells& cells);
+  void add_column(const table::Schema& schema, const table::ColumnSchema& column, const table::Cells& cells);
   /// A column of all the dictionary's texts.
-  void add_dictionary(const trace::Dictionary& dictionary);
+  void add_dictionary(const base::Dictionary& dictionary);
 
   Bytes body;
   std::vector<Node> nodes;

@@ -26,7 +26,7 @@ class ArrowEncoder final : public Encoder {
 
 class ArrowFraming final : public Framing {
  public:
-  explicit ArrowFraming(tables::SchemaPtr schema) : schema_(std::move(schema)) {}
+  explicit ArrowFraming(table::SchemaPtr schema) : schema_(std::move(schema)) {}
 
   void write_head(Bytes& out) override {
     append_text(out, ipc_magic);
@@ -53,7 +53,7 @@ class ArrowFraming final : public Framing {
   }
 
  private:
-  tables::SchemaPtr schema_;
+  table::SchemaPtr schema_;
   std::vector<MessageExtent> batches_;
 };
 
@@ -63,7 +63,7 @@ class ArrowFraming final : public Framing {
 FileFormat arrow_format() {
   return {"arrow",
           [](FormatOptions /*options*/) -> std::unique_ptr<Encoder> { return std::make_unique<arrow::ArrowEncoder>(); },
-          [](tables::SchemaPtr schema) -> std::unique_ptr<Framing> {
+          [](table::SchemaPtr schema) -> std::unique_ptr<Framing> {
             return std::make_unique<arrow::ArrowFraming>(std::move(schema));
           }};
 }

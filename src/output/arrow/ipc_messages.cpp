@@ -53,7 +53,7 @@ Ref make_field(Builder& builder, std::string_view name, bool nullable, ArrowType
   return make_table(builder, name_text, nullable, kind, type, dictionary, make_list(builder, children));
 }
 
-Ref make_leaf(Builder& builder, std::string_view name, const tables::ColumnSchema& column, Ref dictionary) {
+Ref make_leaf(Builder& builder, std::string_view name, const table::ColumnSchema& column, Ref dictionary) {
   const auto field = [&](ArrowType kind, Ref type) {
     return make_field(builder, name, column.nullable, kind, type, dictionary, {});
   };
@@ -66,9 +66,9 @@ Ref make_leaf(Builder& builder, std::string_view name, const tables::ColumnSchem
                make_table(builder, bits, column.type == ColumnType::int32 || column.type == ColumnType::int64));
 }
 
-Ref make_schema_table(Builder& builder, const tables::Schema& schema) {
+Ref make_schema_table(Builder& builder, const table::Schema& schema) {
   std::vector<Ref> fields;
-  for (const tables::ColumnSchema& column : schema.columns) {
+  for (const table::ColumnSchema& column : schema.columns) {
     if (column.list) {
       const Ref element = make_leaf(builder, "element", column, {});
       fields.push_back(make_field(builder, column.name, false, ArrowType::list, make_table(builder), {}, {element}));
@@ -105,7 +105,7 @@ MessageExtent append_message(Builder& builder, MessageType type, Ref header, for
 
 }  // namespace
 
-void append_schema_message(const tables::Schema& schema, Bytes& out) {
+void append_schema_message(const table::Schema& schema, Bytes& out) {
   Builder builder;
   append_message(builder, MessageType::schema, make_schema_table(builder, schema), {}, out);
 }
@@ -120,7 +120,7 @@ MessageExtent append_batch_message(const ArrowBuffers& buffers, std::optional<st
   return append_message(builder, MessageType::dictionary_batch, dictionary, buffers.body, out);
 }
 
-void append_footer(const tables::Schema& schema, std::span<const MessageExtent> dictionaries,
+void append_footer(const table::Schema& schema, std::span<const MessageExtent> dictionaries,
                    std::span<const MessageExtent> batches, Bytes& out) {
   Builder builder;
   const Ref schema_table = make_schema_table(builder, schema);

@@ -18,13 +18,13 @@ struct MessageExtent {
   std::int64_t body_bytes = 0;
 };
 
-void append_schema_message(const tables::Schema& schema, Bytes& out);
+void append_schema_message(const table::Schema& schema, Bytes& out);
 
 /// A record batch or, given its id, a dictionary. The extent's offset is in `out`.
 MessageExtent append_batch_message(const ArrowBuffers& buffers, std::optional<std::size_t> dictionary_id, Bytes& out);
 
 /// The end of the stream, the footer and its size.
-void append_footer(const tables::Schema& schema, std::span<const MessageExtent> dictionaries,
+void append_footer(const table::Schema& schema, std::span<const MessageExtent> dictionaries,
                    std::span<const MessageExtent> batches, Bytes& out);
 
 }  // namespace otfmill::output::arrow

@@ -16,11 +16,11 @@ class CellTexts {
   /// Copying this much is faster than copying a short text's exact size, so `write` needs that much more room.
   static constexpr std::size_t copy_step = 32;
 
-  CellTexts(std::shared_ptr<trace::Dictionary> dictionary, bool always_quoted, bool raw)
+  CellTexts(std::shared_ptr<base::Dictionary> dictionary, bool always_quoted, bool raw)
       : dictionary_(std::move(dictionary)), always_quoted_(always_quoted), raw_(raw) {}
 
   /// Makes the cells that the column may need.
-  void make(const tables::Cells& column) {
+  void make(const table::Cells& column) {
     const std::size_t texts = dictionary_->size();
     if (made_ == texts) return;
     cells_.resize(texts);
@@ -57,7 +57,7 @@ class CellTexts {
     ++made_;
   }
 
-  std::shared_ptr<trace::Dictionary> dictionary_;
+  std::shared_ptr<base::Dictionary> dictionary_;
   bool always_quoted_;
   bool raw_;
   std::vector<Cell> cells_;

@@ -40,7 +40,7 @@ class CsvEncoder final : public Encoder {
     std::vector<std::string> lists;
   };
 
-  static Kind kind_of(const tables::ColumnSchema& column) {
+  static Kind kind_of(const table::ColumnSchema& column) {
     if (column.list) return Kind::list;
     if (column.type == ColumnType::text) return Kind::text;
     if (column.type == ColumnType::float64)
@@ -49,7 +49,7 @@ class CsvEncoder final : public Encoder {
   }
 
   void describe_columns(const Batch& batch) {
-    const std::vector<tables::ColumnSchema>& schemas = batch.schema->columns;
+    const std::vector<table::ColumnSchema>& schemas = batch.schema->columns;
     columns_.resize(schemas.size());
     for (std::size_t index = 0; index < schemas.size(); ++index) {
       CsvColumn& column = columns_[index];
@@ -60,7 +60,7 @@ class CsvEncoder final : public Encoder {
       column.cells = batch.columns[index].cells.data();
       column.valid = batch.columns[index].valid;
       if (column.kind != Kind::text) continue;
-      const std::shared_ptr<trace::Dictionary>& dictionary = schemas[index].dictionary;
+      const std::shared_ptr<base::Dictionary>& dictionary = schemas[index].dictionary;
       const bool quoted = schemas[index].csv.always_quoted;
       column.texts =
           &texts_.try_emplace({dictionary.get(), quoted}, dictionary, quoted, options_.raw_text).first->second;
@@ -107,22 +107,22 @@ class CsvEncoder final : public Encoder {
 
   FormatOptions options_;
   std::vector<CsvColumn> columns_;
-  std::map<std::pair<const trace::Dictionary*, bool>, CellTexts> texts_;
+  std::map<std::pair<const base::Dictionary*, bool>, CellTexts> texts_;
 };
 
 class CsvFraming final : public Framing {
  public:
-  explicit CsvFraming(tables::SchemaPtr schema) : schema_(std::move(schema)) {}
+  explicit CsvFraming(table::SchemaPtr schema) : schema_(std::move(schema)) {}
 
   void write_head(Bytes& out) override {
-    for (const tables::ColumnSchema& column : schema_->columns) {
+    for (const table::ColumnSchema& column : schema_->columns) {
       if (!column.csv.same_cell) append_text(out, csv_cell(column.name, false, false) + ",");
     }
     out.back() = '\n';
   }
 
  private:
-  tables::SchemaPtr schema_;
+  table::SchemaPtr schema_;
 };
 
 }  // namespace
@@ -130,7 +130,7 @@ class CsvFraming final : public Framing {
 FileFormat csv_format() {
   return {"csv",
           [](FormatOptions options) -> std::unique_ptr<Encoder> { return std::make_unique<CsvEncoder>(options); },
-          [](tables::SchemaPtr schema) -> std::unique_ptr<Framing> {
+          [](table::SchemaPtr schema) -> std::unique_ptr<Framing> {
             return std::make_unique<CsvFraming>(std::move(schema));
           }};
 }

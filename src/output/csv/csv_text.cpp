@@ -26,8 +26,8 @@ std::string json_string(std::string_view text) {
   return json + '"';
 }
 
-std::string json_list(const tables::Batch& batch, std::size_t column, std::size_t row) {
-  const tables::Cells& cells = batch.columns[column];
+std::string json_list(const table::Batch& batch, std::size_t column, std::size_t row) {
+  const table::Cells& cells = batch.columns[column];
   const bool text = batch.schema->columns[column].type == ColumnType::text;
   std::string json = "[";
   for (std::size_t cell = cells.list_begin(row); cell < cells.list_ends[row]; ++cell) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 
 namespace otfmill::output {
 
@@ -15,6 +15,6 @@ std::string csv_cell(std::string_view text, bool always_quoted, bool raw);
 std::string json_string(std::string_view text);
 
 /// One row of a column of lists, as JSON.
-std::string json_list(const tables::Batch& batch, std::size_t column, std::size_t row);
+std::string json_list(const table::Batch& batch, std::size_t column, std::size_t row);
 
 }  // namespace otfmill::output

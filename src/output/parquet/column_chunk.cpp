@@ -70,7 +70,7 @@ std::optional<std::pair<std::string, std::string>> statistics_of(ColumnType type
 
 }  // namespace
 
-ColumnChunk ColumnEncoder::encode(const tables::ColumnSchema& schema, const tables::Cells& column, Bytes& out) {
+ColumnChunk ColumnEncoder::encode(const table::ColumnSchema& schema, const table::Cells& column, Bytes& out) {
   ColumnChunk chunk{.begin = out.size()};
   const Values values = split_off_levels(schema, column, chunk);
   if (values.empty())
@@ -84,7 +84,7 @@ ColumnChunk ColumnEncoder::encode(const tables::ColumnSchema& schema, const tabl
 }
 
 /// Encodes where the nulls are and where the lists start, and returns the values that are present.
-Values ColumnEncoder::split_off_levels(const tables::ColumnSchema& schema, const tables::Cells& column,
+Values ColumnEncoder::split_off_levels(const table::ColumnSchema& schema, const table::Cells& column,
                                        ColumnChunk& chunk) {
   levels_.clear();
   numbers_.clear();
@@ -164,7 +164,7 @@ void ColumnEncoder::encode_numbers(ColumnType type, Values values, ColumnChunk& 
   }
 }
 
-void ColumnEncoder::encode_texts(const trace::Dictionary& dictionary, Values codes, ColumnChunk& chunk, Bytes& out) {
+void ColumnEncoder::encode_texts(const base::Dictionary& dictionary, Values codes, ColumnChunk& chunk, Bytes& out) {
   used_codes_.clear();
   if (all_equal(codes)) {
     used_codes_.push_back(static_cast<std::uint32_t>(codes[0]));

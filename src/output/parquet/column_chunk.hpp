@@ -23,15 +23,15 @@ struct ColumnChunk {
   std::optional<std::pair<std::string, std::string>> range;  ///< The least and the greatest value, plainly encoded.
 };
 
-/// Writes a column's pages in the encoding that suits its values. One serves one thread.
+/// Writes a column's pages in the encoding that suits its values. Not thread-safe: use one per thread.
 class ColumnEncoder {
  public:
-  ColumnChunk encode(const tables::ColumnSchema& schema, const tables::Cells& column, Bytes& out);
+  ColumnChunk encode(const table::ColumnSchema& schema, const table::Cells& column, Bytes& out);
 
  private:
-  Values split_off_levels(const tables::ColumnSchema& schema, const tables::Cells& column, ColumnChunk& chunk);
+  Values split_off_levels(const table::ColumnSchema& schema, const table::Cells& column, ColumnChunk& chunk);
   void encode_numbers(ColumnType type, Values values, ColumnChunk& chunk, Bytes& out);
-  void encode_texts(const trace::Dictionary& dictionary, Values codes, ColumnChunk& chunk, Bytes& out);
+  void encode_texts(const base::Dictionary& dictionary, Values codes, ColumnChunk& chunk, Bytes& out);
   void append_indices(Values values, std::uint64_t base, std::size_t entries, ColumnChunk& chunk, Bytes& out);
 
   template <class AppendValues>

@@ -74,12 +74,12 @@ void write_group(ThriftWriter& thrift, std::string_view name, Repetition repetit
   thrift.end_struct();
 }
 
-void write_schema(ThriftWriter& thrift, const tables::Schema& schema) {
+void write_schema(ThriftWriter& thrift, const table::Schema& schema) {
   std::size_t elements = 1;
-  for (const tables::ColumnSchema& column : schema.columns) elements += column.list ? 3 : 1;
+  for (const table::ColumnSchema& column : schema.columns) elements += column.list ? 3 : 1;
   thrift.begin_list(2, Type::structure, elements);
   write_group(thrift, "schema", Repetition::required, schema.columns.size(), false);
-  for (const tables::ColumnSchema& column : schema.columns) {
+  for (const table::ColumnSchema& column : schema.columns) {
     if (column.list) {
       write_group(thrift, column.name, Repetition::required, 1, true);
       write_group(thrift, "list", Repetition::repeated, 1, false);
@@ -89,7 +89,7 @@ void write_schema(ThriftWriter& thrift, const tables::Schema& schema) {
   }
 }
 
-void write_column_chunk(ThriftWriter& thrift, const tables::ColumnSchema& column, const ColumnChunk& chunk,
+void write_column_chunk(ThriftWriter& thrift, const table::ColumnSchema& column, const ColumnChunk& chunk,
                         std::uint64_t offset) {
   const bool has_dictionary = chunk.encoding == Encoding::rle_dictionary;
   thrift.begin_element();
@@ -124,7 +124,7 @@ void write_column_chunk(ThriftWriter& thrift, const tables::ColumnSchema& column
 }
 
 /// With Arrow's schema beside Parquet's own, readers keep text dictionary-encoded.
-void write_metadata(ThriftWriter& thrift, const tables::Schema& schema) {
+void write_metadata(ThriftWriter& thrift, const table::Schema& schema) {
   Bytes arrow_schema;
   arrow::append_schema_message(schema, arrow_schema);
   const std::string encoded = base64(arrow_schema);
@@ -156,7 +156,7 @@ class ParquetEncoder final : public Encoder {
 
 class ParquetFraming final : public Framing {
  public:
-  explicit ParquetFraming(tables::SchemaPtr schema) : schema_(std::move(schema)) {}
+  explicit ParquetFraming(table::SchemaPtr schema) : schema_(std::move(schema)) {}
 
   void write_head(Bytes& out) override { append_text(out, file_magic); }
 
@@ -198,7 +198,7 @@ class ParquetFraming final : public Framing {
   }
 
  private:
-  tables::SchemaPtr schema_;
+  table::SchemaPtr schema_;
   Bytes row_groups_;
   std::size_t row_group_count_ = 0;
   std::uint64_t rows_ = 0;
@@ -211,7 +211,7 @@ FileFormat parquet_format() {
   return {
       "parquet",
       [](FormatOptions /*options*/) -> std::unique_ptr<Encoder> { return std::make_unique<parquet::ParquetEncoder>(); },
-      [](tables::SchemaPtr schema) -> std::unique_ptr<Framing> {
+      [](table::SchemaPtr schema) -> std::unique_ptr<Framing> {
         return std::make_unique<parquet::ParquetFraming>(std::move(schema));
       }};
 }

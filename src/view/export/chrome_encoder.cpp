@@ -2,26 +2,25 @@
 
 #include <fmt/compile.h>
 
-#include <nlohmann/json.hpp>
-
+#include "base/json.hpp"
 #include "view/export/encoder.hpp"
 
 namespace otfmill::view {
 namespace {
 
-std::string json_string(const std::string& text) { return nlohmann::json(text).dump(); }
+using base::json_text;
 
 class ChromeEncoder : public Encoder {
  public:
   explicit ChromeEncoder(const Outline& outline) : outline_(outline) {
     for (const SliceName& name : outline.names) {
-      labels_.push_back(fmt::format(R"(,"name":{},"cat":{})", json_string(name.name), json_string(name.category)));
+      labels_.push_back(fmt::format(R"(,"name":{},"cat":{})", json_text(name.name), json_text(name.category)));
     }
     for (const Track& track : outline.tracks) {
       if (track.kind == Track::Kind::counter) {
         // Viewers show a counter as its name and then the name of the argument.
-        places_.push_back(fmt::format(R"("pid":{},"name":{},"args":{{{}:)", track.process, json_string(track.name),
-                                      json_string(track.unit.empty() ? "value" : track.unit)));
+        places_.push_back(fmt::format(R"("pid":{},"name":{},"args":{{{}:)", track.process, json_text(track.name),
+                                      json_text(track.unit.empty() ? "value" : track.unit)));
       } else {
         places_.push_back(fmt::format(R"("pid":{},"tid":{})", track.process, track.id));
       }
@@ -37,7 +36,7 @@ class ChromeEncoder : public Encoder {
       if (track.kind == Track::Kind::counter) continue;
       const char* kind = track.kind == Track::Kind::process ? "process" : "thread";
       const std::string event = fmt::format(",\n{{\"ph\":\"M\",{},\"name\":\"{}", places_[track.id - 1], kind);
-      out += fmt::format(R"({}_name","args":{{"name":{}}}}})", event, json_string(track.name));
+      out += fmt::format(R"({}_name","args":{{"name":{}}}}})", event, json_text(track.name));
       out += fmt::format(R"({}_sort_index","args":{{"sort_index":{}}}}})", event, track.id);
     }
   }

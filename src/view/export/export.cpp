@@ -1,10 +1,10 @@
 #include "view/export/export.hpp"
 
 #include <cmath>
-#include <map>
 #include <mutex>
 
-#include "trace/text.hpp"
+#include "base/in_order.hpp"
+#include "base/text.hpp"
 #include "view/export/slice_marks.hpp"
 #include "view/export/track_layout.hpp"
 
@@ -19,20 +19,16 @@ class UnitWriter {
   /// Leaves `bytes` empty.
   void put(std::size_t unit, std::string& bytes) {
     const std::lock_guard lock(mutex_);
-    if (unit != next_) {
-      waiting_[unit].swap(bytes);
-      return;
-    }
-    write_(bytes);
-    bytes.clear();
-    while (const auto ready = waiting_.extract(++next_)) write_(ready.mapped());
+    units_.put(unit, bytes, [&](std::string& due) {
+      write_(due);
+      due.clear();
+    });
   }
 
  private:
   WriteBytes write_;
   std::mutex mutex_;
-  std::map<std::size_t, std::string> waiting_;
-  std::size_t next_ = 0;
+  base::InOrder<std::string> units_;
 };
 
 struct ExportJob {
@@ -49,11 +45,11 @@ struct ExportJob {
   [[nodiscard]] std::uint64_t shifted(std::int64_t time) const { return std::max<std::int64_t>(0, time + shift_ns); }
 };
 
-class Exporter : public trace::ScanWorker {
+class Exporter : public scan::ScanWorker {
  public:
   explicit Exporter(ExportJob& job) : job_(job) {}
 
-  void in_order(const trace::Piece& piece) override {
+  void in_order(const scan::Piece& piece) override {
     const std::uint32_t location = piece.location->index;
     marks_.clear();
     job_.markers[location].mark(piece, job_.shown, marks_);
@@ -63,7 +59,7 @@ class Exporter : public trace::ScanWorker {
     }
   }
 
-  void process(const trace::Piece& piece) override {
+  void process(const scan::Piece& piece) override {
     const LocationTracks& tracks = job_.layout.locations[piece.location->index];
     auto flows = flows_.begin();
     for (const SliceMark& mark : marks_) {
@@ -76,7 +72,7 @@ class Exporter : public trace::ScanWorker {
     slices += flows_.size();
 
     if (tracks.counters.empty()) return;
-    for (const trace::Sample& sample : piece.samples) {
+    for (const scan::Sample& sample : piece.samples) {
       if (!keeps_sample(job_.shown.filter, piece, sample)) continue;
       const auto counter = tracks.counters.at(job_.found.locations[piece.location->index].place_of(sample));
       const double value = sample.value().to_double() * counter.scale;
@@ -101,10 +97,10 @@ class Exporter : public trace::ScanWorker {
 FlowAnchors find_flows(const trace::Archive& archive, const ReadOptions& read, const CallFilter& shown,
                        ExportSummary& summary) {
   std::vector<Arrow> arrows;
-  const tables::MpiTraffic traffic = tables::read_mpi_traffic(archive, read);
+  const match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
   add_arrows(traffic, shown, arrows);
-  summary.notes = tables::describe_oddities(archive, traffic);
-  if (tables::has_active_messages(archive)) add_arrows(tables::read_active_traffic(archive, read), shown, arrows);
+  summary.notes = match::describe_oddities(archive, traffic);
+  if (match::has_active_messages(archive)) add_arrows(match::read_active_traffic(archive, read), shown, arrows);
   summary.flows = arrows.size();
   return {arrows, archive.locations().size()};
 }
@@ -131,7 +127,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
     summary.bytes += bytes.size();
     write(bytes);
   };
-  const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
+  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
   const CallFilter shown{plan.filter, options.min_duration_ns};
   const Survey found = survey(plan, read);
   const std::size_t locations = archive.locations().size();
@@ -141,7 +137,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
                                                                 : make_chrome_encoder(layout.outline);
   const std::int64_t shift = found.report.span ? -std::min<std::int64_t>(0, found.report.span->from) : 0;
   if (shift != 0) {
-    summary.notes.push_back("events precede the trace's time 0, so all times are " + trace::with_separators(shift) +
+    summary.notes.push_back("events precede the trace's time 0, so all times are " + base::with_separators(shift) +
                             " ns later than in the tables");
   }
 
@@ -151,7 +147,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   ExportJob job{
       found, layout, *encoder, shown, shift, anchors, std::vector<SliceMarker>(locations), UnitWriter(write_and_count)};
   std::deque<Exporter> workers;
-  summary.findings = trace::scan_with(workers, plan, hiding_regions(plan.filter, read), job).findings;
+  summary.findings = scan::scan_with(workers, plan, hiding_regions(plan.filter, read), job).findings;
   write_instants(job, write_and_count);
   write_and_count(encoder->tail());
   for (const Exporter& worker : workers) {

@@ -16,9 +16,9 @@ FlowAnchors::FlowAnchors(const std::vector<Arrow>& arrows, std::size_t locations
   };
   std::uint64_t id = 0;
   for (const auto& [from, to] : arrows) {
-    const bool starts_on_call = from.region != tables::no_index;
+    const bool starts_on_call = from.region != match::no_index;
     const std::int64_t start = starts_on_call ? from.call_start_ns : from.time_ns;
-    const bool finishes_on_call = to.region != tables::no_index && (to.call_start_ns > start || to.time_ns <= start);
+    const bool finishes_on_call = to.region != match::no_index && (to.call_start_ns > start || to.time_ns <= start);
     const std::int64_t finish = finishes_on_call ? to.call_start_ns : to.time_ns;
     ++id;
     add(from, starts_on_call, {id, FlowEnd::Role::start});

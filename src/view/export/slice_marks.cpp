@@ -4,7 +4,7 @@
 
 namespace otfmill::view {
 
-void SliceMarker::mark(const trace::Piece& piece, const CallFilter& shown, std::vector<SliceMark>& marks) {
+void SliceMarker::mark(const scan::Piece& piece, const CallFilter& shown, std::vector<SliceMark>& marks) {
   stack_ = piece.open_before;
   released_ = std::min(released_, stack_.size());
   for (std::size_t event = 0; event < piece.size(); ++event) {
@@ -18,15 +18,15 @@ void SliceMarker::mark(const trace::Piece& piece, const CallFilter& shown, std::
   if (piece.calls.unfinished != 0) {
     while (!stack_.empty()) leave(piece.calls.end.back(), shown, marks);
   }
-  stack_ = std::vector<trace::OpenCall>();
+  stack_ = std::vector<scan::OpenCall>();
 }
 
 void SliceMarker::leave(std::int64_t time, const CallFilter& shown, std::vector<SliceMark>& marks) {
-  const auto has_enter = [](const trace::OpenCall& call) { return call.event != 0; };
-  const trace::OpenCall call = stack_.back();
+  const auto has_enter = [](const scan::OpenCall& call) { return call.event != 0; };
+  const scan::OpenCall call = stack_.back();
   if (has_enter(call) && shown.keeps(call.region, call.start, time)) {
     for (; released_ < stack_.size(); ++released_) {
-      const trace::OpenCall& held = stack_[released_];
+      const scan::OpenCall& held = stack_[released_];
       if (has_enter(held)) marks.push_back({held.start, held.region, true});
     }
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "trace/piece.hpp"
+#include "scan/piece.hpp"
 #include "view/arrows.hpp"
 
 namespace otfmill::view {
@@ -21,12 +21,12 @@ struct SliceMark {
 class SliceMarker {
  public:
   /// The piece is of a scan with stacks.
-  void mark(const trace::Piece& piece, const CallFilter& shown, std::vector<SliceMark>& marks);
+  void mark(const scan::Piece& piece, const CallFilter& shown, std::vector<SliceMark>& marks);
 
  private:
   void leave(std::int64_t time, const CallFilter& shown, std::vector<SliceMark>& marks);
 
-  std::vector<trace::OpenCall> stack_;
+  std::vector<scan::OpenCall> stack_;
   /// This many calls at the bottom of the stack are no longer held back.
   std::size_t released_ = 0;
 };

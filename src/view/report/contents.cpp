@@ -2,15 +2,15 @@
 
 #include <numeric>
 
-#include "analysis/comm.hpp"
-#include "analysis/energy.hpp"
-#include "analysis/profile.hpp"
+#include "analysis/comm/comm.hpp"
+#include "analysis/energy/energy.hpp"
+#include "analysis/profile/profile.hpp"
 #include "view/report/flame.hpp"
 
 namespace otfmill::view {
 namespace {
 
-using tables::Batch;
+using table::Batch;
 
 constexpr std::size_t most_profile_rows = 5000;
 constexpr std::size_t most_flame_nodes = 8000;
@@ -45,7 +45,7 @@ void add_matrix(Contents& contents, const std::string& name, const Batch& matrix
 }
 
 void add_waiting(const trace::Archive& archive, const ReadOptions& read, const trace::Filter& filter,
-                 const tables::MpiTraffic& traffic, Contents& contents) {
+                 const match::MpiTraffic& traffic, Contents& contents) {
   const std::vector<analysis::WaitState> states = analysis::find_wait_states(archive, traffic);
   const Batch waits = analysis::sum_waits(archive, filter, states);
   add_table(contents, "waits", waits, "wait_ns");
@@ -63,18 +63,18 @@ void add_waiting(const trace::Archive& archive, const ReadOptions& read, const t
 std::vector<std::optional<trace::Window>> add_communication(const trace::Archive& archive, const ReadOptions& read,
                                                             const trace::Filter& filter, Contents& contents) {
   const bool draws_messages = static_cast<std::uint64_t>(contents.totals["profile.calls"]) <= most_timeline_calls;
-  tables::MpiTraffic traffic = tables::read_mpi_traffic(archive, read);
+  match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
   add_matrix(contents, "messages", analysis::message_matrix(archive, filter, traffic));
   add_table(contents, "collectives", analysis::collectives_by_operation(filter, traffic), "time_ns");
   add_waiting(archive, read, filter, traffic, contents);
-  contents.notes["messages"] = tables::describe_oddities(archive, traffic);
+  contents.notes["messages"] = match::describe_oddities(archive, traffic);
   if (draws_messages) add_arrows(traffic, {filter}, contents.arrows);
 
-  if (tables::has_active_messages(archive)) {
-    const tables::ActiveTraffic active = tables::read_active_traffic(archive, read);
+  if (match::has_active_messages(archive)) {
+    const match::ActiveTraffic active = match::read_active_traffic(archive, read);
     add_matrix(contents, "active_messages", analysis::message_matrix(archive, filter, active));
     add_table(contents, "handlers", analysis::latency_by_handler(archive, filter, active), "messages");
-    contents.notes["active_messages"] = tables::describe_oddities(active);
+    contents.notes["active_messages"] = match::describe_oddities(active);
     if (draws_messages) add_arrows(active, {filter}, contents.arrows);
   }
   return std::move(traffic.spans);
@@ -103,7 +103,7 @@ void trim_overlays(trace::Window window, Contents& contents) {
 }  // namespace
 
 Contents read_contents(const trace::Archive& archive, const ReadOptions& read) {
-  const trace::ScanPlan plan = trace::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
+  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
   Contents contents;
   const analysis::Result profile = analysis::profile(archive, {}, read);
   add_profile(profile, contents);

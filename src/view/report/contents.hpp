@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/critical_path.hpp"
+#include "analysis/critical_path/critical_path.hpp"
 #include "view/arrows.hpp"
 #include "view/report/curves.hpp"
 #include "view/report/excerpts.hpp"

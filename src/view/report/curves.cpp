@@ -66,14 +66,14 @@ class CurveTracer {
 /// By location, and then in the order of its series. Empty for a location of which none is drawn.
 using Tracers = std::vector<std::vector<std::optional<CurveTracer>>>;
 
-class SampleReader : public trace::ScanWorker {
+class SampleReader : public scan::ScanWorker {
  public:
   SampleReader(const trace::Filter& filter, const Survey& found, Tracers& tracers)
       : filter_(filter), found_(found), tracers_(tracers) {}
 
-  void in_order(const trace::Piece& piece) override {
+  void in_order(const scan::Piece& piece) override {
     const std::uint32_t location = piece.location->index;
-    for (const trace::Sample& sample : piece.samples) {
+    for (const scan::Sample& sample : piece.samples) {
       if (!keeps_sample(filter_, piece, sample)) continue;
       auto& tracer = tracers_[location].at(found_.locations[location].place_of(sample));
       if (tracer) tracer->add(piece.times[sample.event] - found_.span.from, sample.value().to_double());
@@ -133,7 +133,7 @@ Chart empty_chart(const trace::Archive& archive, const ChartPlan& plan) {
 
 }  // namespace
 
-Charts read_charts(const trace::ScanPlan& plan, const ReadOptions& read, const Survey& found) {
+Charts read_charts(const scan::ScanPlan& plan, const ReadOptions& read, const Survey& found) {
   const std::vector<ChartPlan> plans = plan_charts(plan.archive, found);
   Charts charts;
   std::size_t curves = 0;
@@ -157,12 +157,12 @@ Charts read_charts(const trace::ScanPlan& plan, const ReadOptions& read, const S
     }
   }
 
-  std::vector<trace::EventFile> files = plan.files;
-  std::erase_if(files, [&](const trace::EventFile& file) { return tracers[file.location->index].empty(); });
-  const trace::ScanPlan sampled(plan.archive, plan.filter, std::move(files), plan.threads, {});
+  std::vector<scan::EventFile> files = plan.files;
+  std::erase_if(files, [&](const scan::EventFile& file) { return tracers[file.location->index].empty(); });
+  const scan::ScanPlan sampled(plan.archive, plan.filter, std::move(files), plan.threads, {});
   std::deque<SampleReader> workers;
-  trace::scan_with(workers, sampled, {.pairing = trace::Pairing::none, .progress = read.progress}, plan.filter, found,
-                   tracers);
+  scan::scan_with(workers, sampled, {.pairing = scan::Pairing::none, .progress = read.progress}, plan.filter, found,
+                  tracers);
   for (auto& of_location : tracers) {
     for (auto& tracer : of_location) {
       if (tracer) tracer->end_point();

@@ -35,6 +35,6 @@ struct Charts {
   std::size_t left_out = 0;
 };
 
-Charts read_charts(const trace::ScanPlan& plan, const ReadOptions& read, const Survey& found);
+Charts read_charts(const scan::ScanPlan& plan, const ReadOptions& read, const Survey& found);
 
 }  // namespace otfmill::view

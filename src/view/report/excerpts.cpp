@@ -6,8 +6,8 @@
 
 namespace otfmill::view {
 
-using tables::Batch;
-using tables::Cells;
+using table::Batch;
+using table::Cells;
 
 Excerpt largest_rows(const Batch& table, std::string_view column, std::size_t most_rows) {
   const Cells& values = table[column];
@@ -33,7 +33,7 @@ Excerpt largest_rows(const Batch& table, std::string_view column, std::size_t mo
 
 Batch sum_by(const Batch& table, const std::vector<std::string_view>& keys,
              const std::vector<std::string_view>& values) {
-  std::vector<tables::ColumnSchema> described;
+  std::vector<table::ColumnSchema> described;
   std::vector<const Cells*> from;
   for (const auto* names : {&keys, &values}) {
     for (const std::string_view name : *names) {
@@ -41,7 +41,7 @@ Batch sum_by(const Batch& table, const std::vector<std::string_view>& keys,
       from.push_back(&table[name]);
     }
   }
-  Batch sums(tables::make_schema(table.schema->name, "", std::move(described)));
+  Batch sums(table::make_schema(table.schema->name, "", std::move(described)));
   std::vector<std::optional<std::uint64_t>> key(keys.size());
   std::map<decltype(key), std::size_t> row_of_key;
   for (std::size_t row = 0; row < table.rows(); ++row) {

@@ -6,21 +6,21 @@
 #include <string_view>
 #include <vector>
 
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 
 namespace otfmill::view {
 
 struct Excerpt {
-  tables::Batch table;
+  table::Batch table;
   std::size_t rows_of_whole = 0;
 };
 
 /// The rows with the largest values in a column of numbers, in the table's order. Of equal ones the earlier are kept.
-Excerpt largest_rows(const tables::Batch& table, std::string_view column, std::size_t most_rows);
+Excerpt largest_rows(const table::Batch& table, std::string_view column, std::size_t most_rows);
 
 /// A row for each combination of `keys`, with the sums of the integer columns `values`.
-tables::Batch sum_by(const tables::Batch& table, const std::vector<std::string_view>& keys,
-                     const std::vector<std::string_view>& values);
+table::Batch sum_by(const table::Batch& table, const std::vector<std::string_view>& keys,
+                    const std::vector<std::string_view>& values);
 
 /// A matrix of messages with a cell for each pair of blocks of ranks.
 struct HeatMap {
@@ -33,6 +33,6 @@ struct HeatMap {
 };
 
 /// Of the rows of `analysis::message_matrix` in which both ranks are known.
-HeatMap heat_map(const tables::Batch& matrix);
+HeatMap heat_map(const table::Batch& matrix);
 
 }  // namespace otfmill::view

@@ -6,10 +6,10 @@
 namespace otfmill::view {
 namespace {
 
-tables::SchemaPtr paths_schema(const trace::Regions& regions) {
+table::SchemaPtr paths_schema(const trace::Regions& regions) {
   using enum ColumnType;
-  using tables::column;
-  return tables::make_schema(
+  using table::column;
+  return table::make_schema(
       "paths", "",
       {column("node", uint32), column("parent", uint32), column("name", text).from(regions.names()),
        column("paradigm", text), column("calls", int64), column("inclusive_ns", int64), column("self_ns", int64)});
@@ -37,7 +37,7 @@ Excerpt widest_paths(const CallTree& tree, const trace::Regions& regions, std::s
 
   const std::vector<std::int64_t> self = tree.self_ns();
   const std::vector<Paradigm> paradigms = paradigms_by_name(regions);
-  tables::Batch table(paths_schema(regions));
+  table::Batch table(paths_schema(regions));
   // The node of each row, after the root.
   std::vector<std::uint32_t> listed{CallTree::root};
   for (std::size_t caller = 0; caller < listed.size(); ++caller) {

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/json.hpp"
 #include "view/display_order.hpp"
 #include "view/page.hpp"
 #include "view/report/arguments.hpp"
@@ -16,7 +16,7 @@
 namespace otfmill::view {
 namespace {
 
-using Json = nlohmann::json;
+using base::Json;
 using trace::Location;
 
 /// With commas between them. Millions of numbers would each cost far more as a JSON value.
@@ -31,11 +31,11 @@ std::string packed(const std::vector<Integer>& numbers) {
   return text;
 }
 
-Json column_json(const tables::Batch& table, std::size_t column) {
+Json column_json(const table::Batch& table, std::size_t column) {
   const ColumnType type = table.schema->columns[column].type;
-  const tables::Cells& cells = table.columns[column];
-  Json json = {{"values", Json::array()}};
-  Json& values = json["values"];
+  const table::Cells& cells = table.columns[column];
+  Json json;
+  Json values = Json::array();
   std::map<std::uint64_t, std::size_t> place_of_text;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     if (cells.is_null(row)) {
@@ -52,6 +52,7 @@ Json column_json(const tables::Batch& table, std::size_t column) {
       values.push_back(cells.integer(row));
     }
   }
+  json["values"] = std::move(values);
   return json;
 }
 
@@ -230,7 +231,7 @@ Json report_json(const trace::Archive& archive, const Selection& selection, cons
 Report make_report(const trace::Archive& archive, const ReadOptions& read) {
   Contents contents = read_contents(archive, read);
   const Json json = report_json(archive, read.selection, contents);
-  return {page_with(json.dump(-1, ' ', false, Json::error_handler_t::replace)), std::move(contents.findings)};
+  return {page_with(base::json_text(json)), std::move(contents.findings)};
 }
 
 }  // namespace otfmill::view

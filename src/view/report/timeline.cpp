@@ -18,7 +18,7 @@ constexpr std::size_t most_summary_bins = 4000;
 constexpr std::size_t most_summary_names = 12;
 
 /// Fills `timeline.functions`, and returns each region's place in them. Regions of one name are one function.
-std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const tables::Batch& profile,
+std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const table::Batch& profile,
                                             std::size_t most_names, Timeline& timeline) {
   const std::vector<Paradigm> paradigms = paradigms_by_name(regions);
   std::vector<std::optional<std::size_t>> function_by_name(paradigms.size());
@@ -72,13 +72,13 @@ void make_bins(Timeline& timeline) {
   }
 }
 
-class CallCollector : public trace::ScanWorker {
+class CallCollector : public scan::ScanWorker {
  public:
   explicit CallCollector(TimelineReader::Job& job) : job_(job) {}
 
-  void in_order(const trace::Piece& piece) override {
+  void in_order(const scan::Piece& piece) override {
     TimelineRow* const row = job_.row_of(piece);
-    const trace::Calls& calls = piece.calls;
+    const scan::Calls& calls = piece.calls;
     for (std::size_t call = 0; row != nullptr && call < calls.size(); ++call) {
       const std::uint32_t function = job_.function_of.at(calls.region[call]);
       if (function == job_.timeline.functions.size() || !job_.window.overlaps(calls.start[call], calls.end[call]))
@@ -93,7 +93,7 @@ class CallCollector : public trace::ScanWorker {
 
 /// Gives the time between each two events to the innermost open call. It sums one bin at a time, and then adds that to
 /// the row, which other threads may be adding to.
-class BinFiller : public trace::ScanWorker {
+class BinFiller : public scan::ScanWorker {
  public:
   explicit BinFiller(TimelineReader::Job& job)
       : job_(job),
@@ -101,14 +101,14 @@ class BinFiller : public trace::ScanWorker {
         outside_(job.timeline.functions.size()),
         sums_(job.timeline.functions.size() + 1) {}
 
-  void in_order(const trace::Piece& piece) override {
+  void in_order(const scan::Piece& piece) override {
     if (piece.size() == 0) return;
     std::int64_t& reached = job_.reached[piece.location->index];
     now_ = piece.first ? piece.times[0] : reached;
     reached = piece.times.back();
   }
 
-  void process(const trace::Piece& piece) override {
+  void process(const scan::Piece& piece) override {
     row_ = job_.row_of(piece);
     if (row_ == nullptr || piece.size() == 0 || !span_.overlaps(now_, piece.times.back())) return;
     now_ = within_span(now_);
@@ -118,7 +118,7 @@ class BinFiller : public trace::ScanWorker {
     std::uint32_t* const stack = stack_.room(piece.open_before.size() + piece.size() + 2);
     std::size_t depth = 0;
     stack[0] = outside_;
-    for (const trace::OpenCall& call : piece.open_before) {
+    for (const scan::OpenCall& call : piece.open_before) {
       stack[++depth] = call.event == 0 ? outside_ : job_.function_of[call.region];
     }
     for (std::size_t event = 0; event < piece.size(); ++event) {
@@ -179,7 +179,7 @@ class BinFiller : public trace::ScanWorker {
 
 }  // namespace
 
-TimelineReader::TimelineReader(const trace::ScanPlan& plan, const tables::Batch& profile,
+TimelineReader::TimelineReader(const scan::ScanPlan& plan, const table::Batch& profile,
                                const std::vector<std::optional<trace::Window>>& spans)
     : job_{.window = plan.filter.window, .reached = std::vector<std::int64_t>(spans.size())} {
   Timeline& timeline = job_.timeline;
@@ -205,7 +205,7 @@ TimelineReader::TimelineReader(const trace::ScanPlan& plan, const tables::Batch&
   if (!every_call) make_bins(timeline);
 }
 
-std::unique_ptr<trace::ScanWorker> TimelineReader::make_worker() {
+std::unique_ptr<scan::ScanWorker> TimelineReader::make_worker() {
   if (job_.timeline.bins == 0) return std::make_unique<CallCollector>(job_);
   return std::make_unique<BinFiller>(job_);
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tables/batch.hpp"
+#include "table/batch.hpp"
 #include "view/survey.hpp"
 
 namespace otfmill::view {
@@ -58,10 +58,10 @@ struct Timeline {
 class TimelineReader {
  public:
   /// `profile` is by name. `spans` has, by location, the times of each thread's first and last event.
-  TimelineReader(const trace::ScanPlan& plan, const tables::Batch& profile,
+  TimelineReader(const scan::ScanPlan& plan, const table::Batch& profile,
                  const std::vector<std::optional<trace::Window>>& spans);
 
-  std::unique_ptr<trace::ScanWorker> make_worker();
+  std::unique_ptr<scan::ScanWorker> make_worker();
   /// Leaves out the rows that have no calls.
   Timeline finish(const Survey& found) &&;
 
@@ -74,7 +74,7 @@ class TimelineReader {
     /// By location: the time of the last event so far.
     std::vector<std::int64_t> reached;
 
-    TimelineRow* row_of(const trace::Piece& piece) {
+    TimelineRow* row_of(const scan::Piece& piece) {
       const std::uint32_t row = timeline.row_of[piece.location->index];
       return row == UINT32_MAX ? nullptr : &timeline.rows[row];
     }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace otfmill::base {
+
+/// `wanted` or, if that is 0, the CPUs that the process may use; but no more than may each have a file open.
+unsigned thread_count(unsigned wanted);
+
+/// Runs `work(thread)` on that many threads, of which the caller is thread 0. After the first exception it calls
+/// `stop`, waits for all, and throws that exception.
+void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work, const std::function<void()>& stop);
+
+/// Runs `work(index, thread)` for each index below `count`, handing the indices out in order.
+void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t, unsigned)>& work);
+
+}  // namespace otfmill::base

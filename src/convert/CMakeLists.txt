@@ -1,0 +1,1 @@
+otfmill_add_layer(convert USES otfmill_match otfmill_table)

@@ -1,0 +1,224 @@
+#include "convert/fastotf2/builder.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <tuple>
+
+#include "convert/fastotf2/names.hpp"
+#include "convert/tables/call_rows.hpp"
+#include "convert/tables/metric_rows.hpp"
+#include "format/vectorised.hpp"
+
+namespace otfmill::conversion {
+namespace {
+
+table::SchemaPtr plain_schema(const char* name, FastOtf2Tables::Columns kind, std::vector<table::ColumnSchema> columns,
+                              const std::vector<const char*>& csv_names) {
+  for (std::size_t index = 0; kind == FastOtf2Tables::Columns::csv && index < columns.size(); ++index) {
+    columns[index].name = csv_names[index];
+    columns[index].csv = {.always_quoted = columns[index].name == "Name",
+                          .fifteen_decimals = true,
+                          .same_cell = columns[index].name.empty()};
+  }
+  return table::make_schema(name, "", std::move(columns), true);
+}
+
+table::SchemaPtr callgraph_schema(const trace::Archive& archive, FastOtf2Tables::Columns kind) {
+  using enum ColumnType;
+  return plain_schema(
+      "callgraph", kind,
+      {table::column("thread", text).from(archive.locations().thread_names()),
+       table::column("group", text).from(archive.locations().process_names()), table::column("depth", int64),
+       table::column("name", text).from(archive.regions().names()), table::column("start_time", float64),
+       table::column("end_time", float64), table::column("duration", float64)},
+      {"Thread", "Group", "Depth", "Name", "Start Time", "End Time", "Duration"});
+}
+
+table::SchemaPtr samples_schema(const trace::Archive& archive, FastOtf2Tables::Columns kind) {
+  using enum ColumnType;
+  std::vector columns = {table::column("group", text).from(archive.locations().process_names()),
+                         table::column("metric_name", text).from(archive.members().names()),
+                         table::column("time", float64), table::column("value_int", int64),
+                         table::column("value_real", float64)};
+  if (kind == FastOtf2Tables::Columns::csv) columns.push_back(table::column("value_unsigned", uint64));
+  return plain_schema("metrics", kind, std::move(columns), {"Group", "Metric Name", "Time", "Value", "", ""});
+}
+
+/// A double holds each half of an int64 exactly, so their sum rounds once, as a conversion does; but it vectorises.
+inline double to_double(std::int64_t number) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  const double high = std::bit_cast<double>((bits >> 32) ^ 0x4530'0000'8000'0000U) - (0x1p84 + 0x1p63 + 0x1p52);
+  return high + std::bit_cast<double>((bits & UINT32_MAX) | 0x4330'0000'0000'0000U);
+}
+
+OTFMILL_VECTORISED void convert_to_seconds(const std::int64_t* __restrict start_ticks,
+                                           const std::int64_t* __restrict end_ticks, std::size_t count,
+                                           double ticks_per_second, std::uint64_t* __restrict starts,
+                                           std::uint64_t* __restrict ends, std::uint64_t* __restrict durations) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const double start = to_double(start_ticks[i]) / ticks_per_second;
+    const double end = to_double(end_ticks[i]) / ticks_per_second;
+    starts[i] = std::bit_cast<std::uint64_t>(start);
+    ends[i] = std::bit_cast<std::uint64_t>(end);
+    durations[i] = std::bit_cast<std::uint64_t>(end - start);
+  }
+}
+
+/// Marks the calls that never end by their `end`, so that they can stand anywhere among the others.
+constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
+void append_calls(const scan::Calls& from, scan::Calls& to) {
+  const std::size_t first = to.size();
+  to.resize(first + from.size());
+  for (std::size_t row = 0; row < from.size(); ++row) {
+    // FastOTF2 lists the open calls outermost first.
+    to.copy_row(from, row < from.finished() ? row : from.finished() + from.size() - 1 - row, first + row);
+    if (row >= from.finished()) to.end[first + row] = never;
+  }
+  to.unfinished += from.unfinished;
+}
+
+scan::Calls sorted_calls(const scan::Calls& calls) {
+  std::vector<std::size_t> order(calls.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto key = [&](std::size_t row) { return std::tuple(calls.start[row], calls.end[row], calls.depth[row], row); };
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+  scan::Calls sorted;
+  sorted.resize(calls.size());
+  sorted.unfinished = calls.unfinished;
+  for (std::size_t row = 0; row < order.size(); ++row) sorted.copy_row(calls, order[row], row);
+  return sorted;
+}
+
+bool same_number(Value a, Value b) {
+  if (a.is_real() != b.is_real()) return false;
+  return a.is_real() ? a.to_double() == b.to_double() : a.bits == b.bits;
+}
+
+}  // namespace
+
+FastOtf2Tables::FastOtf2Tables(const scan::ScanPlan& plan, Columns columns, bool sorted)
+    : plan(plan),
+      window(plan.filter.window_in(trace::TimeUnit::ticks, plan.archive.clock())),
+      columns(columns),
+      sorted(sorted),
+      callgraph(callgraph_schema(plan.archive, columns)),
+      metrics(samples_schema(plan.archive, columns)),
+      unknown_region(plan.archive.regions().names()->code_of(or_unknown("", "Region"))),
+      empty_region(plan.archive.regions().names()->code_of("")),
+      locations(plan.archive.locations().size()) {}
+
+FastOtf2Builder::FastOtf2Builder(FastOtf2Tables& shared, Take take_calls, Take take_metrics)
+    : shared_(shared),
+      archive_(shared.plan.archive),
+      take_calls_(std::move(take_calls)),
+      take_metrics_(std::move(take_metrics)),
+      callgraph_(shared.callgraph),
+      metrics_(shared.metrics) {}
+
+void FastOtf2Builder::in_order(const scan::Piece& piece) {
+  keep_changed_samples(piece);
+  if (!shared_.sorted) return;
+  append_calls(select_calls(piece.calls, shared_.plan.filter.regions, shared_.window, kept_calls_),
+               shared_.locations[piece.location->index].held);
+}
+
+void FastOtf2Builder::keep_changed_samples(const scan::Piece& piece) {
+  auto& last_samples = shared_.locations[piece.location->index].last_samples;
+  const auto samples = select_samples(piece, shared_.plan.filter.members, shared_.window, kept_samples_);
+  changed_samples_.clear();
+  scan::Sample* next = changed_samples_.room(samples.size());
+  std::uint32_t member = UINT32_MAX;
+  Value* last = nullptr;
+  for (const scan::Sample& sample : samples) {
+    if (sample.member != member) last = &last_samples[archive_.members()[member = sample.member].name];
+    *next = sample;
+    next += last->type == ValueType::none || !same_number(*last, sample.value()) ? 1 : 0;
+    *last = sample.value();
+  }
+  changed_samples_.end_at(next);
+}
+
+void FastOtf2Builder::process(const scan::Piece& piece) {
+  scan::Calls reordered;
+  const scan::Calls* calls = &reordered;
+  if (!shared_.sorted) {
+    calls = &select_calls(piece.calls, shared_.plan.filter.regions, shared_.window, kept_calls_);
+    if (calls->unfinished > 0) append_calls(*std::exchange(calls, &reordered), reordered);
+  } else if (piece.last) {
+    reordered = sorted_calls(std::exchange(shared_.locations[piece.location->index].held, {}));
+  }
+  for (std::size_t begin = 0; begin < calls->size(); begin += table::batch_rows) {
+    add_calls(*piece.location, *calls, begin, std::min(calls->size(), begin + table::batch_rows));
+  }
+  const std::span<const scan::Sample> samples = changed_samples_;
+  for (std::size_t begin = 0; begin < samples.size(); begin += table::batch_rows) {
+    add_samples(piece, samples.subspan(begin, std::min(table::batch_rows, samples.size() - begin)));
+  }
+}
+
+std::uint32_t FastOtf2Builder::process_code(const trace::Location& location) const {
+  const trace::Locations& locations = archive_.locations();
+  return locations.process_name(location).empty() ? locations.process_names()->code_of(or_unknown("", "Group"))
+                                                  : location.process;
+}
+
+void FastOtf2Builder::add_calls(const trace::Location& location, const scan::Calls& calls, std::size_t begin,
+                                std::size_t end) {
+  enum : std::uint8_t { thread, group, depth, name, start_time, end_time, duration };
+  const trace::Locations& locations = archive_.locations();
+  const std::size_t rows = end - begin;
+  callgraph_.clear();
+  const auto extend = [&](std::size_t column) { return callgraph_.columns[column].cells.extend(rows); };
+  const bool nameless = locations.thread_name(location).empty();
+  callgraph_.columns[thread].cells.append(
+      rows, nameless ? locations.thread_names()->code_of(or_unknown("", "Location")) : location.thread);
+  callgraph_.columns[group].cells.append(rows, process_code(location));
+  std::copy_n(calls.depth.data() + begin, rows, extend(depth));
+  std::transform(calls.region.data() + begin, calls.region.data() + end, extend(name),
+                 [&regions = archive_.regions(), defined = archive_.regions().defined(), empty = shared_.empty_region,
+                  unknown = shared_.unknown_region](std::uint32_t index) {
+                   const std::uint32_t code = index < defined.size() ? defined[index].name : regions[index].name;
+                   return code == empty ? unknown : code;
+                 });
+  std::uint64_t* const ends = extend(end_time);
+  std::uint64_t* const durations = extend(duration);
+  const auto ticks_per_second = static_cast<double>(archive_.clock().ticks_per_second);
+  convert_to_seconds(calls.start.data() + begin, calls.end.data() + begin, rows, ticks_per_second, extend(start_time),
+                     ends, durations);
+  for (std::size_t row = 0; calls.unfinished > 0 && row < rows; ++row) {
+    if (calls.end[begin + row] == never)
+      ends[row] = durations[row] = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
+  }
+  take_calls_(location, callgraph_);
+}
+
+void FastOtf2Builder::add_samples(const scan::Piece& piece, std::span<const scan::Sample> samples) {
+  enum : std::uint8_t { group, metric_name, time, value_int, value_real, value_unsigned };
+  metrics_.clear();
+  std::vector<table::Cells>& columns = metrics_.columns;
+  columns[group].cells.append(samples.size(), process_code(*piece.location));
+  const auto ticks_per_second = static_cast<double>(archive_.clock().ticks_per_second);
+  const auto fill = [&](std::size_t column, auto cell) {
+    std::transform(samples.begin(), samples.end(), columns[column].cells.extend(samples.size()), cell);
+  };
+  fill(metric_name, [&](const scan::Sample& sample) { return archive_.members()[sample.member].name; });
+  fill(time, [&](const scan::Sample& sample) {
+    return std::bit_cast<std::uint64_t>(static_cast<double>(piece.times[sample.event]) / ticks_per_second);
+  });
+  fill(value_int, [](const scan::Sample& sample) { return sample.type == ValueType::float64 ? 0 : sample.bits; });
+  fill(value_real, [](const scan::Sample& sample) { return sample.type == ValueType::float64 ? sample.bits : 0; });
+  if (shared_.columns == FastOtf2Tables::Columns::csv) {
+    columns[value_unsigned].cells = columns[value_int].cells;
+    for (const auto& [column, type] : {std::pair{value_int, ValueType::int64},
+                                       {value_real, ValueType::float64},
+                                       {value_unsigned, ValueType::uint64}}) {
+      std::transform(samples.begin(), samples.end(), columns[column].valid.extend(samples.size()),
+                     [type = type](const scan::Sample& sample) { return sample.type == type; });
+    }
+  }
+  take_metrics_(*piece.location, metrics_);
+}
+
+}  // namespace otfmill::conversion

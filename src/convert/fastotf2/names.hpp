@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace/archive.hpp"
+
+namespace otfmill::conversion {
+
+/// The name that FastOTF2 gives something whose own is empty.
+inline std::string or_unknown(const std::string& name, const char* kind) {
+  return name.empty() ? std::string("Unknown") + kind : name;
+}
+
+/// The files of the `fastotf2` layout, without extension, for each location by its index. They are distinct, short
+/// enough for any file system, and cannot lead out of their folder or pass for an option.
+struct FastOtf2Names {
+  explicit FastOtf2Names(const trace::Locations& locations);
+
+  std::vector<std::string> callgraph;
+  /// The locations of one process share this.
+  std::vector<std::string> metrics;
+};
+
+}  // namespace otfmill::conversion

@@ -1,0 +1,131 @@
+#include "convert/tables/record_columns.hpp"
+
+#include <fmt/core.h>
+
+namespace otfmill::conversion {
+namespace {
+
+using format::FieldType;
+using format::Meaning;
+
+bool is_string_id(const FieldType& field) { return field.meaning == Meaning::id && field.space == IdSpace::string; }
+
+ColumnType column_type(const FieldType& field) {
+  switch (field.meaning) {
+    case Meaning::signed_number:
+    case Meaning::time: return ColumnType::int64;
+    case Meaning::real: return ColumnType::float64;
+    case Meaning::enumeration:
+    case Meaning::text:
+    case Meaning::compound: return ColumnType::text;
+    default:
+      if (is_string_id(field)) return ColumnType::text;
+      return field.wire == format::Wire::packed64 ? ColumnType::uint64 : ColumnType::uint32;
+  }
+}
+
+/// Whether OTF2's "undefined" may stand in the field. A parameter's value is whatever the program said.
+bool may_be_undefined(const FieldType& field) {
+  const bool number = field.meaning == Meaning::count || field.meaning == Meaning::signed_number;
+  return !field.is_list() &&
+         (field.meaning == Meaning::id || field.meaning == Meaning::peer || (number && field.name != "value"));
+}
+
+}  // namespace
+
+void add_value_columns(std::vector<table::ColumnSchema>& columns) {
+  columns.push_back(table::column("type", ColumnType::text, "The value's type"));
+  columns.push_back(table::column("value", ColumnType::float64, "The value, if it is a number").or_null());
+  columns.push_back(table::column("int_value", ColumnType::int64, "The exact value, if it is signed").or_null());
+  columns.push_back(
+      table::column("uint_value", ColumnType::uint64, "The exact value, if it is unsigned or an id").or_null());
+  columns.push_back(
+      table::column("text_value", ColumnType::text, "A string, or the name of what the id refers to").or_null());
+}
+
+void add_field_columns(const format::RecordType& type, std::vector<table::ColumnSchema>& columns) {
+  for (const FieldType& field : type.fields) {
+    if (field.meaning == Meaning::value) {
+      add_value_columns(columns);
+      continue;
+    }
+    columns.push_back(
+        table::column(std::string(field.name) + (field.meaning == Meaning::time ? "_ns" : ""), column_type(field)));
+    columns.back().nullable = may_be_undefined(field);
+    columns.back().list = field.is_list();
+  }
+}
+
+std::string value_text(const trace::Definitions& definitions, Value value) {
+  if (const auto space = format::space_of(value.type)) return definitions.name(*space, value.bits);
+  if (value.is_real()) return fmt::format("{}", value.to_double());
+  return value.is_signed() ? std::to_string(static_cast<std::int64_t>(value.bits)) : std::to_string(value.bits);
+}
+
+template <class MakeText>
+std::uint32_t CellWriter::code_of(std::uint64_t key, MakeText make_text) {
+  const auto [entry, added] = codes_[column_].try_emplace(key);
+  if (added) entry->second = batch_.schema->columns[column_].dictionary->code_of(make_text());
+  return entry->second;
+}
+
+void CellWriter::add_name(IdSpace space, std::uint64_t id) {
+  if (id == format::undefined_id(space)) return add(0, false);
+  const auto name = [&] { return archive_.definitions().name(space, id); };
+  // One column may name things of several spaces. Only a location's id can leave no room for that in the key.
+  constexpr int id_bits = 56;
+  if (id >> id_bits != 0) return batch_.add(column_++, name());
+  add(code_of(id | detail::to_bits(space) << id_bits, name));
+}
+
+void CellWriter::add_enumeration(const format::Enumeration& enumeration, std::uint64_t value) {
+  add(code_of(value, [&] { return enumeration.text(value); }));
+}
+
+void CellWriter::add_value(Value value) {
+  const auto space = format::space_of(value.type);
+  const bool undefined = space && value.bits == format::undefined_id(*space);
+  add_enumeration(format::enumeration_of<ValueType>(), detail::to_bits(value.type));
+  add(std::bit_cast<std::uint64_t>(value.to_double()), !space);
+  add(value.bits, value.is_signed());
+  add(value.bits, !value.is_signed() && !value.is_real() && value.type != ValueType::string && !undefined);
+  space ? add_name(*space, value.bits) : add(0, false);
+}
+
+void CellWriter::add_list(const FieldType& field, const format::Record& record) {
+  const trace::Definitions& definitions = archive_.definitions();
+  for (const format::Item& item : record.items) {
+    if (field.meaning == Meaning::compound) {
+      const auto property = detail::from_item<IoParadigmProperty>(item);
+      batch_.add(column_, format::name_of(property.property) + "=" + value_text(definitions, property.value));
+    } else if (is_string_id(field)) {
+      batch_.add(column_, definitions.name(IdSpace::string, item.value.bits));
+    } else {
+      batch_.columns[column_].add(item.value.bits);
+    }
+  }
+  batch_.columns[column_++].end_list();
+}
+
+void CellWriter::add_fields(const format::RecordType& type, const format::Record& record) {
+  for (const FieldType& field : type.fields) {
+    const std::uint64_t bits = record.fields[field.index];
+    if (field.is_list()) {
+      add_list(field, record);
+    } else if (field.meaning == Meaning::value) {
+      add_value(record.items.front().value);
+    } else if (field.meaning == Meaning::text) {
+      batch_.add(column_++, std::string_view(record.text.c_str() + bits));
+    } else if (field.meaning == Meaning::enumeration) {
+      add_enumeration(*field.enumeration, bits);
+    } else if (field.meaning == Meaning::time) {
+      add(static_cast<std::uint64_t>(archive_.clock().nanoseconds({bits})));
+    } else if (is_string_id(field)) {
+      add_name(IdSpace::string, bits);
+    } else {
+      add(bits, bits != field.undefined() || !may_be_undefined(field));
+    }
+  }
+}
+
+}  // namespace otfmill::conversion

@@ -1,0 +1,122 @@
+#include "convert/tables/table_set.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "base/name_matching.hpp"
+#include "base/text.hpp"
+#include "convert/tables/call_rows.hpp"
+#include "convert/tables/definition_rows.hpp"
+#include "convert/tables/event_rows.hpp"
+#include "convert/tables/metric_rows.hpp"
+#include "otfmill/error.hpp"
+
+namespace otfmill::conversion {
+namespace {
+
+std::vector<TableKind> list_table_kinds() {
+  std::vector<TableKind> kinds = {{"calls", Source::calls, Presence::always},
+                                  {"metrics", Source::metrics, Presence::always},
+                                  {"attribute_values", Source::attribute_values, Presence::if_it_has_rows},
+                                  {"anomalies", Source::anomalies, Presence::always}};
+  for (const MatchedTable& table : matched_tables())
+    kinds.push_back({table.name, Source::matched, Presence::on_request, nullptr, &table});
+  for (const format::RecordType& type : format::record_types()) {
+    if (type.section == format::Section::event) {
+      const bool has_its_own = type.name == "enter" || type.name == "leave" || type.name == "metric";
+      if (!has_its_own) kinds.push_back({type.table, Source::events, Presence::if_it_has_rows, &type});
+    } else if (type.section == format::Section::local_definition) {
+      // All other tables have these applied already.
+      kinds.push_back({type.table, Source::local_definitions, Presence::on_request, &type});
+    } else {
+      const bool always = type.table == "locations" || type.table == "regions" || type.table == "metric_members";
+      kinds.push_back({type.table, Source::definitions, always ? Presence::always : Presence::if_it_has_rows, &type});
+    }
+  }
+  return kinds;
+}
+
+bool asks_for(const std::string& name, const TableKind& kind) {
+  if (name == "default") return kind.presence != Presence::on_request;
+  return ::fnmatch(name.c_str(), std::string(kind.name).c_str(), 0) == 0;
+}
+
+void check_table_name(const std::string& name) {
+  const auto kinds = table_kinds();
+  if (std::any_of(kinds.begin(), kinds.end(), [&](const TableKind& kind) { return asks_for(name, kind); })) return;
+  std::vector<std::string> names;
+  for (const TableKind& kind : kinds) names.emplace_back(kind.name);
+  throw UsageError(fmt::format("no table is named '{}'; the nearest are {}", name, base::nearest_names(name, names)));
+}
+
+}  // namespace
+
+std::span<const TableKind> table_kinds() {
+  static const std::vector<TableKind> kinds = list_table_kinds();
+  return kinds;
+}
+
+table::SchemaPtr TableKind::schema(const trace::Archive& archive) const {
+  switch (source) {
+    case Source::calls: return calls_schema(archive);
+    case Source::metrics: return metrics_schema(archive);
+    case Source::attribute_values: return attribute_values_schema();
+    case Source::events: return event_schema(*type);
+    case Source::anomalies: return anomalies_schema();
+    case Source::matched: return matched->schema();
+    default: return definition_schema(*type);
+  }
+}
+
+std::vector<ChosenTable> choose_tables(const trace::Archive& archive, std::vector<std::string> names) {
+  if (names.empty()) names = {"default"};
+  for (std::string& name : names) check_table_name(name = base::lower_case(name));
+  std::vector<ChosenTable> tables;
+  for (const TableKind& kind : table_kinds()) {
+    if (std::none_of(names.begin(), names.end(), [&](const std::string& name) { return asks_for(name, kind); }))
+      continue;
+    const bool named = std::find(names.begin(), names.end(), kind.name) != names.end();
+    tables.push_back({&kind, kind.schema(archive), named || kind.presence == Presence::always});
+  }
+  return tables;
+}
+
+bool needs_scan(std::span<const ChosenTable> tables) {
+  return std::any_of(tables.begin(), tables.end(), [](const ChosenTable& table) {
+    return table.kind->source != Source::definitions && table.kind->source != Source::local_definitions;
+  });
+}
+
+scan::Pairing pairing_for(std::span<const ChosenTable> tables) {
+  const bool calls = std::any_of(tables.begin(), tables.end(), [](const ChosenTable& table) {
+    const Source source = table.kind->source;
+    return source == Source::calls || source == Source::attribute_values || source == Source::anomalies;
+  });
+  return calls ? scan::Pairing::calls : scan::Pairing::none;
+}
+
+std::uint64_t whole_table_rows(const ChosenTable& table, const scan::ScanPlan& plan, const ReadOptions& options,
+                               const trace::Findings& findings, std::vector<std::string>& notes,
+                               const std::function<void(const table::Batch&)>& take) {
+  const TableKind& kind = *table.kind;
+  if (kind.source == Source::definitions) take(definition_rows(plan.archive, *kind.type, table.schema));
+  if (kind.source == Source::local_definitions)
+    local_definition_rows(plan.archive, plan.files, *kind.type, table.schema, take);
+  if (kind.source == Source::anomalies) take(anomaly_rows(findings, table.schema));
+  if (kind.source != Source::matched) return 0;
+  MatchedRows matched = kind.matched->read(plan.archive, options);
+  if (!findings.anomalies.empty()) matched.report.findings.anomalies.clear();
+  const std::vector<std::string> told = findings.warnings();
+  for (const std::vector<std::string>& lines : {matched.report.findings.warnings(), matched.notes}) {
+    for (const std::string& line : lines) {
+      if (std::count(told.begin(), told.end(), line) + std::count(notes.begin(), notes.end(), line) == 0)
+        notes.push_back(line);
+    }
+  }
+  take(matched.rows);
+  return matched.report.events;
+}
+
+}  // namespace otfmill::conversion

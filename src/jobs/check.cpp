@@ -1,0 +1,70 @@
+#include "jobs/check.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "scan/scan.hpp"
+
+namespace otfmill::jobs {
+namespace {
+
+std::string anomaly_line(const trace::Archive& archive, LocationId id, const trace::AnomalyCount& entry) {
+  std::string line = fmt::format("{:>12}  ", base::with_separators(entry.count));
+  if (const trace::Location* location = archive.locations().find(id)) {
+    const trace::Locations& all = archive.locations();
+    line += base::printable(
+        fmt::format("location {} ({}, {})", id.value, all.process_name(*location), all.thread_name(*location)));
+  } else {
+    line += "in the archive as a whole";
+  }
+  if (entry.first_ns) line += fmt::format(", first at {:.9f} s", static_cast<double>(*entry.first_ns) / 1e9);
+  return line + "\n";
+}
+
+std::string anomalies_text(const trace::Archive& archive, const trace::Findings& findings) {
+  constexpr std::size_t most_locations_shown = 10;
+  std::string text;
+  for (auto entry = findings.anomalies.begin(); entry != findings.anomalies.end();) {
+    const trace::Anomaly anomaly = entry->first.first;
+    const trace::AnomalyKind& kind = trace::anomaly_kinds()[static_cast<std::size_t>(anomaly)];
+    text +=
+        fmt::format("Anomaly: {} {}. {}.\n", base::with_separators(findings.count(anomaly)), kind.name, kind.meaning);
+    std::size_t locations = 0;
+    for (; entry != findings.anomalies.end() && entry->first.first == anomaly; ++entry) {
+      if (++locations <= most_locations_shown) text += anomaly_line(archive, entry->first.second, entry->second);
+    }
+    if (locations > most_locations_shown) {
+      text += fmt::format("{:>12}  and in {}; --json lists all\n", "",
+                          base::counted(locations - most_locations_shown, "more location"));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+CheckReport check(const trace::Archive& archive, const ReadOptions& options) {
+  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
+  std::deque<scan::ScanWorker> idle;
+  scan::ScanReport report = scan::scan_with(
+      idle, plan, {.call_rows = scan::CallRows::none, .needs_names = false, .progress = options.progress});
+  return {report.events, plan.files.size(), std::move(report.findings)};
+}
+
+std::string check_text(const trace::Archive& archive, const CheckReport& report) {
+  const trace::Findings& findings = report.findings;
+  std::string text;
+  for (const trace::Damage& damage : findings.damage)
+    text += base::printable(fmt::format("Damage: {}; --salvage loses {}", damage.message(), damage.loss)) + "\n";
+  text += anomalies_text(archive, findings);
+  std::uint64_t anomalies = 0;
+  for (const auto& [key, entry] : findings.anomalies) anomalies += entry.count;
+  return text + fmt::format("{}: {} in {}; {}; {} {}\n", base::printable(archive.path()),
+                            base::counted(report.events, "event"), base::counted(report.locations, "location"),
+                            findings.damage.empty() ? "no damage"
+                                                    : "damage in " + base::counted(findings.damage.size(), "place"),
+                            anomalies == 0 ? "no" : base::with_separators(anomalies),
+                            anomalies == 1 ? "anomaly" : "anomalies");
+}
+
+}  // namespace otfmill::jobs

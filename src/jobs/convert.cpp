@@ -1,0 +1,131 @@
+#include "jobs/convert.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/stopwatch.hpp"
+#include "jobs/convert_workers.hpp"
+#include "jobs/moves.hpp"
+#include "jobs/table_folder.hpp"
+#include "otfmill/error.hpp"
+
+namespace otfmill::jobs {
+namespace {
+
+/// An old file is moved away rather than renamed over, which would make ext4 write the new one to disk at once.
+void publish_files(const output::StagingFolder& staging, std::span<const output::WrittenFile> files,
+                   std::string_view extension) {
+  Moves moves;
+  for (const output::WrittenFile& file : files) {
+    const std::string staged = staging.path() + "/" + file.name;
+    const std::string target = staging.parent() + "/" + file.name + "." + std::string(extension);
+    if (std::error_code error; std::filesystem::is_regular_file(target, error)) moves.move(target, staged + ".old");
+    moves.move(staged, target);
+  }
+  moves.keep();
+}
+
+}  // namespace
+
+ConvertResult ConvertReport::result() const {
+  ConvertResult result{.events = scan.events, .files = files.size(), .warnings = scan.findings.warnings()};
+  result.warnings.insert(result.warnings.end(), notes.begin(), notes.end());
+  for (const output::WrittenFile& file : files) {
+    result.rows += file.rows;
+    result.bytes += file.bytes;
+  }
+  return result;
+}
+
+Conversion::Conversion(const trace::Archive& archive, const ConvertSettings& settings)
+    : archive_(archive), settings_(settings), format_(output::find_file_format(settings.options.format)) {
+  if (settings.folder.empty()) throw UsageError("the output folder has no name");
+  if (!is_fastotf2())
+    tables_ = conversion::choose_tables(archive, settings.options.tables);
+  else if (!settings.options.tables.empty())
+    throw UsageError("tables can be chosen only in the `tables` layout");
+}
+
+trace::Filter Conversion::filter() const {
+  return settings_.filter ? *settings_.filter : trace::Filter(archive_, settings_.read.selection);
+}
+
+scan::ScanPlan Conversion::plan() const {
+  trace::Filter selected = filter();
+  if (!is_fastotf2() && !settings_.options.force) require_no_tables(settings_.folder);
+  return scan::plan_scan(archive_, std::move(selected), settings_.read.threads,
+                         is_fastotf2() ? scan::Pairing::calls : conversion::pairing_for(tables_));
+}
+
+void Conversion::write_events(const scan::ScanPlan& plan, const std::string& staging, std::size_t share,
+                              ConvertReport& report) const {
+  output::FileSet files(staging, format_, {settings_.options.raw_text});
+  scan::ScanOptions options{.call_rows = scan::CallRows::overlapping_window, .progress = settings_.read.progress};
+  options.decoding.visible_regions = settings_.visible_regions;
+  if (is_fastotf2()) {
+    report.scan = scan_into_fastotf2(plan, std::move(options), format_, settings_.sort_callgraph, files);
+  } else if (conversion::needs_scan(tables_)) {
+    report.scan = scan_into_tables(plan, std::move(options), tables_, share, files);
+  } else {
+    report.scan.findings = plan.findings;
+    archive_.require_sound_definitions(plan.findings);
+  }
+  report.files = files.finish();
+}
+
+void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& staging,
+                                    ConvertReport& report) const {
+  output::FileSet files(staging, format_, {settings_.options.raw_text});
+  output::FileSet::Writer writer(files);
+  std::size_t commits = 0;
+  for (const conversion::ChosenTable& table : tables_) {
+    const std::string name = staged_part_name(table.kind->name, 0, 0);
+    const bool written = std::any_of(report.files.begin(), report.files.end(),
+                                     [&](const auto& file) { return table_of(file) == table.kind->name; });
+    if (table.even_if_empty && !written) writer.add(name, table::Batch(table.schema), false);
+    const auto write = [&](const table::Batch& rows) {
+      table::each_slice(rows, [&](const table::Batch& slice) {
+        writer.add(name, slice, false);
+        writer.commit(commits++);
+      });
+    };
+    const std::uint64_t events =
+        conversion::whole_table_rows(table, plan, settings_.read, report.scan.findings, report.notes, write);
+    report.scan.events = std::max(report.scan.events, events);
+  }
+  writer.commit(commits);
+  for (output::WrittenFile& file : files.finish()) report.files.push_back(std::move(file));
+}
+
+void Conversion::publish(output::StagingFolder& staging, const ConvertReport& report) const {
+  if (is_fastotf2()) {
+    publish_files(staging, report.files, format_.name);
+  } else {
+    // Another conversion may have finished meanwhile.
+    if (!settings_.options.force) require_no_tables(settings_.folder);
+    publish_tables(staging, report.files, format_.name);
+  }
+  staging.keep_parent();
+}
+
+ConvertReport convert(const trace::Archive& archive, const ConvertSettings& settings) {
+  base::Stopwatch watch;
+  ConvertReport report;
+  const Conversion conversion(archive, settings);
+  const scan::ScanPlan plan = conversion.plan();
+  {
+    output::StagingFolder staging(settings.folder);
+    report.phases.emplace_back("Plan the work", watch.lap());
+    conversion.write_events(plan, staging.path(), 0, report);
+    report.phases.emplace_back("Read events + write output", watch.lap());
+    conversion.write_other_tables(plan, staging.path(), report);
+    report.phases.emplace_back("Write the other tables", watch.lap());
+    // The last chance to stop with nothing changed.
+    if (settings.read.progress) settings.read.progress({plan.bytes, plan.bytes, report.scan.events});
+    conversion.publish(staging, report);
+  }
+  report.phases.emplace_back("Put the files in place", watch.lap());
+  return report;
+}
+
+}  // namespace otfmill::jobs

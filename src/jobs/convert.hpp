@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "convert/tables/table_set.hpp"
+#include "otfmill/convert.hpp"
+#include "output/file_set.hpp"
+#include "output/staging.hpp"
+#include "scan/scan.hpp"
+
+namespace otfmill::jobs {
+
+struct ConvertSettings {
+  std::string folder;
+  ConvertOptions options;
+  ReadOptions read;
+  /// If set, this takes the place of `read.selection`.
+  std::optional<trace::Filter> filter;
+  /// For the `fastotf2` layout: order each location's calls by start, end and depth.
+  bool sort_callgraph = false;
+  /// The calls of the regions that this does not keep are left out, and add no depth.
+  trace::Choice visible_regions;
+};
+
+struct ConvertReport {
+  scan::ScanReport scan;
+  /// By their staged names.
+  std::vector<output::WrittenFile> files;
+  std::vector<std::string> notes;
+  /// Names and seconds.
+  std::vector<std::pair<std::string, double>> phases;
+
+  [[nodiscard]] ConvertResult result() const;
+};
+
+/// The steps of a conversion, for one process or for several that share the work.
+class Conversion {
+ public:
+  /// Checks the settings. Both arguments must outlive this.
+  Conversion(const trace::Archive& archive, const ConvertSettings& settings);
+
+  [[nodiscard]] trace::Filter filter() const;
+  /// Empty in the `fastotf2` layout.
+  [[nodiscard]] std::span<const conversion::ChosenTable> chosen_tables() const { return tables_; }
+
+  /// Of all the work. Also refuses an output folder that holds tables, unless they may be replaced.
+  [[nodiscard]] scan::ScanPlan plan() const;
+
+  /// Scans the plan, and stages its rows. `share` tells apart the processes that write into one folder.
+  void write_events(const scan::ScanPlan& plan, const std::string& staging, std::size_t share,
+                    ConvertReport& report) const;
+  /// Stages the tables that do not come from the scan, and those that must exist although `report` has no file of them.
+  void write_other_tables(const scan::ScanPlan& plan, const std::string& staging, ConvertReport& report) const;
+  void publish(output::StagingFolder& staging, const ConvertReport& report) const;
+
+ private:
+  [[nodiscard]] bool is_fastotf2() const { return settings_.options.layout == Layout::fastotf2; }
+
+  const trace::Archive& archive_;
+  const ConvertSettings& settings_;
+  const output::FileFormat& format_;
+  std::vector<conversion::ChosenTable> tables_;
+};
+
+ConvertReport convert(const trace::Archive& archive, const ConvertSettings& settings);
+
+}  // namespace otfmill::jobs

@@ -1,0 +1,111 @@
+#include "jobs/convert_workers.hpp"
+
+#include <algorithm>
+
+#include "convert/fastotf2/builder.hpp"
+#include "convert/fastotf2/names.hpp"
+#include "convert/tables/table_builder.hpp"
+#include "jobs/table_folder.hpp"
+
+namespace otfmill::jobs {
+namespace {
+
+/// Deals a plan's units out to parts. A file takes one write at a time, which eight threads do not saturate; beyond
+/// that, several parts are written side by side.
+struct PartDealer {
+  static constexpr std::size_t units_per_part = 1024;
+  static constexpr std::size_t threads_per_part = 8;
+  static constexpr std::size_t fewest_units_per_part = 64;
+
+  explicit PartDealer(const scan::ScanPlan& plan)
+      : side_by_side(std::min((plan.threads + threads_per_part - 1) / threads_per_part,
+                              1 + plan.units() / fewest_units_per_part)) {}
+
+  [[nodiscard]] std::size_t part_of(std::size_t unit) const {
+    return unit / (units_per_part * side_by_side) * side_by_side + unit % side_by_side;
+  }
+  [[nodiscard]] bool ends_part(std::size_t unit) const { return part_of(unit + side_by_side) != part_of(unit); }
+
+  std::size_t side_by_side;
+};
+
+class TablesWorker final : public scan::ScanWorker {
+ public:
+  TablesWorker(const scan::ScanPlan& plan, std::span<const conversion::ChosenTable> tables, std::size_t share,
+               output::FileSet& files)
+      : tables_(tables),
+        share_(share),
+        dealer_(plan),
+        writer_(files),
+        builder_(plan, tables,
+                 [this](const table::Batch& batch) { writer_.add(part_name(batch.schema->name), batch, true); }) {}
+
+  void begin_unit(std::size_t unit) override { part_ = dealer_.part_of(unit); }
+  void process(const scan::Piece& piece) override { builder_.add(piece); }
+
+  void end_unit(std::size_t unit) override {
+    builder_.flush();
+    if (dealer_.ends_part(unit)) {
+      for (const conversion::ChosenTable& table : tables_) writer_.close(part_name(table.kind->name));
+    }
+    writer_.commit(unit);
+  }
+
+ private:
+  [[nodiscard]] std::string part_name(std::string_view table) const { return staged_part_name(table, share_, part_); }
+
+  std::span<const conversion::ChosenTable> tables_;
+  std::size_t share_;
+  PartDealer dealer_;
+  std::size_t part_ = 0;
+  output::FileSet::Writer writer_;
+  conversion::TableBuilder builder_;
+};
+
+class FastOtf2Worker final : public scan::ScanWorker {
+ public:
+  FastOtf2Worker(conversion::FastOtf2Tables& shared, const conversion::FastOtf2Names& names, output::FileSet& files)
+      : names_(names), writer_(files), builder_(shared, writing_to(names.callgraph), writing_to(names.metrics)) {}
+
+  void in_order(const scan::Piece& piece) override { builder_.in_order(piece); }
+
+  void process(const scan::Piece& piece) override {
+    builder_.process(piece);
+    if (piece.last) writer_.close(names_.callgraph[piece.location->index]);
+  }
+
+  void end_unit(std::size_t unit) override { writer_.commit(unit); }
+
+ private:
+  conversion::FastOtf2Builder::Take writing_to(const std::vector<std::string>& names) {
+    return [this, &names](const trace::Location& location, const table::Batch& batch) {
+      writer_.add(names[location.index], batch, false);
+    };
+  }
+
+  const conversion::FastOtf2Names& names_;
+  output::FileSet::Writer writer_;
+  conversion::FastOtf2Builder builder_;
+};
+
+}  // namespace
+
+scan::ScanReport scan_into_tables(const scan::ScanPlan& plan, scan::ScanOptions options,
+                                  std::span<const conversion::ChosenTable> tables, std::size_t share,
+                                  output::FileSet& files) {
+  options.pairing = conversion::pairing_for(tables);
+  std::deque<TablesWorker> workers;
+  return scan::scan_with(workers, plan, options, plan, tables, share, files);
+}
+
+scan::ScanReport scan_into_fastotf2(const scan::ScanPlan& plan, scan::ScanOptions options,
+                                    const output::FileFormat& format, bool sorted, output::FileSet& files) {
+  using Columns = conversion::FastOtf2Tables::Columns;
+  options.decoding.unit = trace::TimeUnit::ticks;
+  conversion::FastOtf2Tables shared(plan, format.name == "csv" ? Columns::csv : Columns::binary, sorted);
+  const conversion::FastOtf2Names names(plan.archive.locations());
+  std::deque<FastOtf2Worker> workers;
+  return scan::scan_with(workers, plan, options, shared, names, files);
+}
+
+}  // namespace otfmill::jobs

@@ -1,0 +1,1 @@
+otfmill_add_layer(match USES otfmill_scan)

@@ -1,0 +1,1 @@
+otfmill_add_layer(scan USES otfmill_trace)

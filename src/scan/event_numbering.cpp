@@ -1,0 +1,40 @@
+#include "scan/event_numbering.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace otfmill::scan {
+
+EventNumbering EventNumbering::resumed_at(std::uint64_t position) {
+  EventNumbering numbering;
+  numbering.position_ = position;
+  numbering.headers_agree_ = true;
+  return numbering;
+}
+
+std::optional<format::Fault> EventNumbering::begin(const format::ChunkReader& chunk) {
+  const std::uint64_t declared = chunk.header().first_event;
+  const bool has_header = declared != 0;
+  if (has_header && (anchored_ ? headers_agree_ && declared != position_ : declared < position_)) {
+    return format::Fault{format::Fault::Kind::corrupt, chunk.extent().offset,
+                         fmt::format("a chunk starts at event {}, where {} is due", declared, position_)};
+  }
+  if (!anchored_ && has_header) position_ = declared;
+  return std::nullopt;
+}
+
+void EventNumbering::end(const format::ChunkReader& chunk, bool sound) {
+  headers_agree_ = sound && chunk.header().first_event == position_ && chunk.count_matches_header();
+  anchored_ = sound;
+  if (sound) position_ += chunk.events_before() + chunk.frames().size();
+}
+
+trace::Damage event_damage(const format::ChunkReader& chunk, const format::Fault& fault,
+                           std::uint64_t first_lost_event) {
+  const char* const extent =
+      chunk.extent().last ? "on" : "to the next sound chunk, and the ends of the calls open there";
+  return {chunk.path(), fault, fmt::format("the events from {} {}", base::with_separators(first_lost_event), extent)};
+}
+
+}  // namespace otfmill::scan

@@ -1,0 +1,66 @@
+#include "table/batch.hpp"
+
+#include <fmt/core.h>
+
+#include "otfmill/error.hpp"
+
+namespace otfmill::table {
+
+ColumnSchema column(std::string name, ColumnType type, std::string doc) {
+  return {.name = std::move(name), .type = type, .doc = std::move(doc)};
+}
+
+std::size_t Schema::index_of(std::string_view column) const {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    if (columns[index].name == column) return index;
+  }
+  throw UsageError(fmt::format("the table '{}' has no column '{}'", name, column));
+}
+
+SchemaPtr make_schema(std::string name, std::string doc, std::vector<ColumnSchema> columns, bool plain) {
+  for (ColumnSchema& column : columns) {
+    if (column.type == ColumnType::text && !column.dictionary) column.dictionary = std::make_shared<base::Dictionary>();
+  }
+  return std::make_shared<Schema>(Schema{std::move(name), std::move(doc), std::move(columns), plain});
+}
+
+void Batch::clear() {
+  for (Cells& column : columns) {
+    column.cells.clear();
+    column.valid.clear();
+    column.list_ends.clear();
+  }
+}
+
+void Batch::append(const Batch& other, std::size_t first_row, std::size_t most_rows) {
+  const std::size_t end_row = first_row + std::min(most_rows, other.rows() - first_row);
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    Cells& to = columns[index];
+    const Cells& from = other.columns[index];
+    const bool list = schema->columns[index].list;
+    const std::size_t begin = list ? from.list_begin(first_row) : first_row;
+    const std::size_t end = list ? from.list_begin(end_row) : end_row;
+    for (std::size_t row = first_row; list && row < end_row; ++row)
+      to.list_ends.push_back(to.cells.size() + from.list_ends[row] - begin);
+    if (from.valid.size() > begin) {
+      to.add_nulls(0);
+      to.valid.append({from.valid.data() + begin, std::min(end, from.valid.size()) - begin});
+    }
+    to.cells.append({from.cells.data() + begin, end - begin});
+  }
+}
+
+void each_slice(const Batch& batch, const std::function<void(const Batch&)>& visit) {
+  if (batch.rows() <= batch_rows) {
+    if (batch.rows() > 0) visit(batch);
+    return;
+  }
+  Batch slice(batch.schema);
+  for (std::size_t first = 0; first < batch.rows(); first += batch_rows) {
+    slice.clear();
+    slice.append(batch, first, batch_rows);
+    visit(slice);
+  }
+}
+
+}  // namespace otfmill::table

@@ -1,0 +1,143 @@
+#pragma once
+
+// Rows in memory, as every table and analysis makes them and every output format takes them.
+
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "base/dictionary.hpp"
+#include "format/buffer.hpp"
+#include "otfmill/table.hpp"
+
+namespace otfmill::table {
+
+using format::Buffer;
+
+/// How CSV writes a column, where a layout demands other than the shortest exact text.
+struct CsvStyle {
+  bool always_quoted = false;
+  bool fifteen_decimals = false;
+  /// The column shares its cell with the one before it: all but one of them are null in each row.
+  bool same_cell = false;
+};
+
+struct ColumnSchema {
+  std::string name;
+  ColumnType type{};
+  std::string doc;
+  bool nullable = false;
+  bool list = false;
+  /// What the cells of a text column are codes of. `make_schema` gives a text column its own if it has none.
+  std::shared_ptr<base::Dictionary> dictionary;
+  CsvStyle csv;
+
+  [[nodiscard]] ColumnSchema or_null() && {
+    nullable = true;
+    return std::move(*this);
+  }
+  [[nodiscard]] ColumnSchema from(std::shared_ptr<base::Dictionary> texts) && {
+    dictionary = std::move(texts);
+    return std::move(*this);
+  }
+};
+
+ColumnSchema column(std::string name, ColumnType type, std::string doc = "");
+
+struct Schema {
+  std::string name;
+  std::string doc;
+  std::vector<ColumnSchema> columns;
+  /// FastOTF2's files: text reads back as plain strings, and there is no layout version.
+  bool plain = false;
+
+  /// Throws `UsageError` if there is no such column.
+  [[nodiscard]] std::size_t index_of(std::string_view column) const;
+};
+
+using SchemaPtr = std::shared_ptr<const Schema>;
+
+SchemaPtr make_schema(std::string name, std::string doc, std::vector<ColumnSchema> columns, bool plain = false);
+
+/// Every cell is 64 bits whatever the type: an integer (sign-extended), a double's bits, or a dictionary code.
+/// One width keeps each writer's kernels few.
+struct Cells {
+  Buffer<std::uint64_t> cells;
+  /// 0 where a cell is null. Cells beyond its end are not.
+  Buffer<std::uint8_t> valid;
+  /// In a column of lists, where each row's cells end. Neither lists nor their cells are ever null.
+  Buffer<std::uint64_t> list_ends;
+
+  [[nodiscard]] bool is_null(std::size_t row) const { return row < valid.size() && valid[row] == 0; }
+  [[nodiscard]] std::int64_t integer(std::size_t row) const { return static_cast<std::int64_t>(cells[row]); }
+  [[nodiscard]] double real(std::size_t row) const { return std::bit_cast<double>(cells[row]); }
+  [[nodiscard]] std::size_t list_begin(std::size_t row) const { return row == 0 ? 0 : list_ends[row - 1]; }
+
+  void add(std::uint64_t bits) { cells.push_back(bits); }
+  void add_nulls(std::size_t count) {
+    valid.append(cells.size() - valid.size(), 1);
+    valid.append(count, 0);
+    cells.append(count, 0);
+  }
+  void add_or_null(std::uint64_t bits, bool present) { present ? add(bits) : add_nulls(1); }
+  void end_list() { list_ends.push_back(cells.size()); }
+};
+
+/// The most rows in a batch that a scan makes, and so in a Parquet row group.
+constexpr std::size_t batch_rows = std::size_t{1} << 16;
+
+struct Batch {
+  explicit Batch(SchemaPtr schema) : schema(std::move(schema)), columns(this->schema->columns.size()) {}
+
+  [[nodiscard]] std::size_t rows() const {
+    return schema->columns[0].list ? columns[0].list_ends.size() : columns[0].cells.size();
+  }
+  const Cells& operator[](std::string_view column) const { return columns[schema->index_of(column)]; }
+  [[nodiscard]] const std::string& text(std::size_t column, std::size_t row) const {
+    return (*schema->columns[column].dictionary)[columns[column].cells[row]];
+  }
+
+  /// Keeps the memory.
+  void clear();
+  /// Adds rows of `other`, which has the same schema.
+  void append(const Batch& other, std::size_t first_row = 0, std::size_t most_rows = SIZE_MAX);
+
+  /// Adds a number, a text, `std::nullopt`, or an optional of those. A number in a text column is a code. Text takes
+  /// its dictionary's lock, so tables with a row for each event keep codes and fill `columns` themselves.
+  template <class T>
+  void add(std::size_t column, const T& value) {
+    const ColumnSchema& described = schema->columns[column];
+    if constexpr (std::is_same_v<T, std::nullopt_t>) {
+      columns[column].add_nulls(1);
+    } else if constexpr (requires { value.has_value(); }) {
+      value ? add(column, *value) : add(column, std::nullopt);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      const bool real = described.type == ColumnType::float64;
+      columns[column].add(real ? std::bit_cast<std::uint64_t>(static_cast<double>(value))
+                               : static_cast<std::uint64_t>(value));
+    } else {
+      columns[column].add(described.dictionary->code_of(value));
+    }
+  }
+
+  /// One value for each column, in order.
+  template <class... Values>
+  void add_row(const Values&... values) {
+    std::size_t column = 0;
+    (add(column++, values), ...);
+  }
+
+  SchemaPtr schema;
+  std::vector<Cells> columns;
+};
+
+/// Shows the batch in slices of at most `batch_rows`; not at all if it is empty.
+void each_slice(const Batch& batch, const std::function<void(const Batch&)>& visit);
+
+}  // namespace otfmill::table

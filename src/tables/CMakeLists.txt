@@ -1,1 +1,0 @@
-otfmill_add_layer(tables USES otfmill_trace)

@@ -1,5 +1,6 @@
 import collections
 import json
+import math
 import random
 
 import pytest
@@ -141,6 +142,107 @@ def test_a_reset_is_not_taken_for_a_wrap(tmp_path):
     result = otfmill("energy", machine.archive.write(tmp_path), "--format", "json")
     assert by_name(json.loads(result.stdout), "joules") == {"work": 40, "(idle)": 200}
     assert "fell 1 time" in result.stderr
+
+
+def work_on(folder, values, name="meter", *options, **declared):
+    """The joules and bounds of a call that spans readings 10 s apart, and the notes."""
+    machine = Machine()
+    machine.thread().leaf("work", 0, 10 * len(values))
+    machine.sensor(name, {10 * i: value for i, value in enumerate(values)}, **declared)
+    result = otfmill("energy", machine.archive.write(folder), "--format", "json", *options)
+    return by_name(json.loads(result.stdout), "joules", "low_joules", "high_joules")["work"], result.stderr
+
+
+@pytest.mark.parametrize(
+    "start, failed, joules",
+    [
+        (300_000_000, {4: 0}, 5000),
+        (2**32 - 5001, {9: 0}, 5000),
+        (0, {3: 0}, 5000),
+        (300_000_000, {4: 0, 5: 0, 6: 0}, 5000),
+        (300_000_000, {1: 0, 3: 0, 5: 0, 7: 0, 9: 0}, 5000),
+        (300_000_000, {4: 299_999_000}, 5000),
+        (300_000_000, {4: 2**32 - 1, 6: 2**32 - 1, 7: 2**32 - 1}, 5000),
+        (300_000_000, {2: math.nan, 7: math.inf}, 5000),
+        (300_000_000, {0: 0}, 4500),
+        (300_000_000, {10: 2**32 - 1}, 4500),
+    ],
+)
+def test_a_failed_reading_is_no_wrap(tmp_path, start, failed, joules):
+    figures, notes = work_on(tmp_path, [failed.get(i, start + 500 * i) for i in range(11)])
+    assert figures == (joules, joules, joules)
+    assert f"Left out {len(failed)} failed reading" in notes and "wrapped" not in notes and "guessed" not in notes
+
+
+@pytest.mark.parametrize("step", [100, 400, 700])
+def test_a_counter_that_wraps_often_has_no_failed_readings(tmp_path, step):
+    values = [step * i % 1024 for i in range(41)]
+    figures, notes = work_on(tmp_path, values, "meter", "--sensor", "meter", "--wrap", 1024)
+    assert figures == (40 * step,) * 3
+    assert "failed" not in notes
+
+
+@pytest.mark.parametrize(
+    "values, figures",
+    [
+        ([800, 900, 1000, 76, 176], (400, 376, 700)),  # A wrap at 1,024, or 76 J since a reset.
+        ([600_000, 600_100, 40, 140], (240, 240, 600)),  # Up to 4 times 100 J in the interval of the reset.
+        ([600_000, 600_100, 600_200, 0], (200, 200, 600)),
+        ([3000, 3100, 4, 104], (204, 204, 1200)),  # A wrap at 4,096 would be a burst of 1,000 J.
+    ],
+)
+def test_bounds_hold_a_guessed_wrap_or_reset(tmp_path, values, figures):
+    found, notes = work_on(tmp_path, values)
+    assert found == figures
+    assert "1 interval between samples is guessed" in notes
+
+
+@pytest.mark.parametrize("top", [262_143_328_850, 65_532_610_987])
+def test_the_range_of_powercap_is_known(tmp_path, top):
+    values = [(top - 9_900_000_000 + 2_000_000_000 * i) % top for i in range(11)]
+    figures, notes = work_on(tmp_path, values, "powercap:::ENERGY_UJ:ZONE0", type="uint64")
+    assert figures == (20_000, 18_100, 26_000)
+    assert "wrapped round 1 time" in notes and "may contain" not in notes
+
+
+def test_one_powercap_zone_may_contain_another(tmp_path):
+    machine = Machine()
+    for zone in ("ZONE0", "ZONE0_SUBZONE0", "ZONE1"):
+        machine.sensor(f"powercap:::ENERGY_UJ:{zone}", {0: 1, 1: 2})
+    trace = machine.archive.write(tmp_path)
+    assert [row["sensor"][-5:] for row in energy(trace, "--mapping")] == ["ZONE0", "ZONE1"]
+    assert "zone may contain another" in otfmill("energy", trace).stdout
+
+
+@pytest.mark.parametrize(
+    "unit, mode, values, spoiled",
+    [
+        ("J", "accumulated_last", [math.nan, 100, math.nan, 300, math.nan], (100, 0, 1200)),
+        ("J", "accumulated_next", [100, math.inf, 300, math.nan, 0], (100, 0, 1200)),
+        ("W", "absolute_last", [0, 10, math.nan, 30], (100, 0, 1200)),
+        ("W", "absolute_next", [10, math.nan, 30, math.nan], (100, 0, 1200)),
+        ("W", "absolute_point", {0: 10, 10: 10, 15: math.nan, 20: 30, 30: 30, 40: math.nan}, (200, 0, 1200)),
+    ],
+)
+def test_a_nan_spoils_only_its_own_interval(tmp_path, unit, mode, values, spoiled):
+    machine = Machine()
+    thread = machine.thread()
+    for start, name in ((0, "before"), (10, "spoiled"), (20, "after")):
+        thread.leaf(name, start, start + 10)
+    samples = values if isinstance(values, dict) else {10 * i: value for i, value in enumerate(values)}
+    machine.sensor("meter", samples, unit=unit, mode=mode)
+    rows = energy(machine.archive.write(tmp_path))
+    assert by_name(rows, "joules", "low_joules", "high_joules") == {
+        "before": (100, 100, 100),
+        "spoiled": spoiled,
+        "after": (300, 300, 300),
+        "(idle)": (0, 0, 0),
+    }
+
+
+def test_watts_are_said_to_be_for_each_thread(shared_sensor):
+    assert by_name(energy(shared_sensor), "watts")["other"] == 350 / 50
+    assert "Watts are for each thread" in otfmill("energy", shared_sensor).stdout
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "analysis/energy/counter.hpp"
 
 namespace otfmill::analysis {
 namespace {
@@ -18,67 +21,77 @@ double used_between(SensorKind kind, Reading before, Reading after) {
   }
 }
 
+bool has_failed(Reading reading) { return !std::isfinite(reading.value); }
+
 }  // namespace
 
 EnergyCurve::EnergyCurve(const SensorType& type, std::vector<Reading> readings) {
-  std::erase_if(readings, [](Reading reading) { return !std::isfinite(reading.value); });
   const auto earlier = [](Reading a, Reading b) { return a.time < b.time; };
   if (!std::is_sorted(readings.begin(), readings.end(), earlier))
     std::stable_sort(readings.begin(), readings.end(), earlier);
-  if (readings.empty()) return;
-  if (type.kind == SensorKind::counter) to_increases(readings, type.wrap);
+  faults_.failed_readings = std::count_if(readings.begin(), readings.end(), has_failed);
+  if (faults_.failed_readings == readings.size()) return;
+  if (type.kind == SensorKind::counter) {
+    // The next reading makes up for a failed one, so nothing is lost.
+    std::erase_if(readings, has_failed);
+    to_increases(type, readings, faults_);
+  }
+  add_intervals(type, readings);
+}
 
+// A gauge is interpolated across a failed reading. For the other kinds its interval gets the power of the one before.
+// The curve starts and ends with sound readings.
+void EnergyCurve::add_intervals(const SensorType& type, const std::vector<Reading>& readings) {
+  const bool gauge = type.kind == SensorKind::power;
   times_.reserve(readings.size());
   joules_.reserve(readings.size());
   times_.push_back(readings[0].time);
   joules_.push_back(0);
+  std::vector<std::size_t> guessed;
+  std::size_t sound_samples = 1;
   // Summed before it is scaled, so that a counter's whole units stay exact.
   double used = 0;
-  for (std::size_t i = 1; i < readings.size(); ++i) {
-    const Reading before = readings[i - 1];
+  for (std::size_t previous = 0, i = 1; i < readings.size(); ++i) {
+    if (gauge && has_failed(readings[i])) continue;
+    const Reading before = readings[std::exchange(previous, i)];
     const Reading after = readings[i];
-    used += used_between(type.kind, before, after);
-    if (after.time == before.time) {
-      if (joules_.size() > 1) joules_.back() = used * type.scale;
+    const double seconds = nanoseconds_between(before.time, after.time) * 1e-9;
+    const double increase = used_between(type.kind, before, after);
+    const bool sound = std::isfinite(increase);
+    if (times_.size() == 1 && (!sound || seconds == 0)) {
+      times_[0] = after.time;
+      used += sound ? increase : 0;
       continue;
     }
-    times_.push_back(after.time);
-    joules_.push_back(used * type.scale);
-    if (type.kind != SensorKind::power) continue;
-    bends_.push_back((after.value - before.value) / 2 * nanoseconds_between(before.time, after.time) * 1e-9 *
-                     type.scale);
+    used += sound ? increase : watts_after(times_.size() - 2) * seconds / type.scale;
+    if (seconds > 0) {
+      times_.push_back(after.time);
+      joules_.emplace_back();
+      if (gauge) bends_.push_back((after.value - before.value) / 2 * seconds * type.scale);
+    }
+    joules_.back() = used * type.scale;
+    if (!sound || (gauge && has_failed(readings[i - 1]))) guessed.push_back(times_.size() - 2);
+    if (sound) sound_samples = times_.size();
+  }
+  times_.resize(sound_samples);
+  joules_.resize(sound_samples);
+  std::erase_if(guessed, [&](std::size_t index) { return index + 1 >= sound_samples; });
+  if (!guessed.empty()) doubt_intervals(guessed);
+}
+
+void EnergyCurve::doubt_intervals(const std::vector<std::size_t>& indices) {
+  double highest_watts = 0;
+  for (std::size_t index = 0; index + 1 < times_.size(); ++index)
+    highest_watts = std::max(highest_watts, watts_after(index));
+  for (const std::size_t index : indices) {
+    const double most = power_leeway * highest_watts * nanoseconds_between(times_[index], times_[index + 1]) * 1e-9;
+    faults_.doubts[times_[index + 1]] = {joules_after(index), most - joules_after(index)};
   }
 }
 
-// A counter that falls has wrapped round, or was reset, or misread. Unless its range is known, an explanation counts
-// only if the increase that follows from it is like the others.
-void EnergyCurve::to_increases(std::vector<Reading>& readings, std::optional<double> wrap) {
-  constexpr double leeway = 4;
-  double largest = 0;
-  double steepest = 0;
-  for (std::size_t i = 1; i < readings.size(); ++i) {
-    const double increase = readings[i].value - readings[i - 1].value;
-    const double interval = nanoseconds_between(readings[i - 1].time, readings[i].time);
-    largest = std::max(largest, increase);
-    if (increase > steepest * interval && interval > 0) steepest = increase / interval;
-  }
-  for (std::size_t i = readings.size() - 1; i > 0; --i) {
-    const double before = readings[i - 1].value;
-    const double after = readings[i].value;
-    double& increase = readings[i].value;
-    increase = after - before;
-    if (increase >= 0) continue;
-    const double interval = nanoseconds_between(readings[i - 1].time, readings[i].time);
-    const double likely = largest > 0 ? leeway * std::max(largest, steepest * interval) : before / 2;
-    const double wrapped = wrap.value_or(std::exp2(std::floor(std::log2(std::max(before, 1.0))) + 1)) - before + after;
-    if (wrapped >= 0 && (wrap || wrapped <= likely)) {
-      increase = wrapped;
-      ++wraps_;
-    } else {
-      increase = after >= 0 && after <= std::min(likely, before / 2) ? after : 0;
-      ++restarts_;
-    }
-  }
+Doubt EnergyCurve::doubt_after(std::size_t index) const {
+  const auto found = faults_.doubts.find(times_[index + 1]);
+  return found == faults_.doubts.end() ? Doubt{} : found->second;
 }
 
 double EnergyCurve::joules_at(std::int64_t time) const {

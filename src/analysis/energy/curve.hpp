@@ -3,6 +3,7 @@
 // One sensor's samples as energy over time.
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "analysis/energy/sensor_kinds.hpp"
@@ -12,6 +13,27 @@ namespace otfmill::analysis {
 struct Reading {
   std::int64_t time;  ///< In nanoseconds.
   double value;       ///< As sampled, unscaled.
+};
+
+/// Where energy has to be guessed, its upper bound assumes this many times the highest power that was measured.
+constexpr double power_leeway = 4;
+
+/// How far the true joules of an interval may lie below and above a guess.
+struct Doubt {
+  double below = 0;
+  double above = 0;
+
+  void operator+=(Doubt other) {
+    below += other.below;
+    above += other.above;
+  }
+};
+
+struct SensorFaults {
+  std::uint64_t failed_readings = 0;  ///< Not finite, or at odds with the readings on both sides.
+  std::uint64_t wraps = 0;
+  std::uint64_t restarts = 0;            ///< Falls of a counter that nothing explains.
+  std::map<std::int64_t, Doubt> doubts;  ///< By the end of each interval whose energy is guessed.
 };
 
 class EnergyCurve {
@@ -29,20 +51,20 @@ class EnergyCurve {
   [[nodiscard]] double joules_after(std::size_t index) const { return joules_[index + 1] - joules_[index]; }
   /// The mean power from sample `index` to the next.
   [[nodiscard]] double watts_after(std::size_t index) const;
+  /// Zero unless the energy from sample `index` to the next is guessed.
+  [[nodiscard]] Doubt doubt_after(std::size_t index) const;
 
-  /// How often a counter passed its highest value, and how often it fell for no reason that is known.
-  [[nodiscard]] std::uint64_t wraps() const { return wraps_; }
-  [[nodiscard]] std::uint64_t restarts() const { return restarts_; }
+  [[nodiscard]] const SensorFaults& faults() const { return faults_; }
 
  private:
-  void to_increases(std::vector<Reading>& readings, std::optional<double> wrap);
+  void add_intervals(const SensorType& type, const std::vector<Reading>& readings);
+  void doubt_intervals(const std::vector<std::size_t>& indices);
 
   std::vector<std::int64_t> times_;
   std::vector<double> joules_;
   /// Only where the power changes linearly between samples: half of that change times the interval, in joules.
   std::vector<double> bends_;
-  std::uint64_t wraps_ = 0;
-  std::uint64_t restarts_ = 0;
+  SensorFaults faults_;
 };
 
 /// Right for any two times, however far apart.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "analysis/energy/sharing.hpp"
 #include "base/text.hpp"
@@ -22,12 +23,13 @@ table::SchemaPtr energy_schema(const trace::Archive& archive) {
   using table::column;
   std::vector columns{column("name", text, "A region's name, (idle) or (not selected).")};
   add_sensor_columns(archive, columns);
-  columns.insert(columns.end(), {column("calls", int64, "Those that ran while the sensor was sampled."),
-                                 column("seconds", float64, "Their self time, summed over threads."),
-                                 column("joules", float64, "Their share of the sensor's energy."),
-                                 column("watts", float64, "joules / seconds.").or_null(),
-                                 column("low_joules", float64, "The least that the samples allow."),
-                                 column("high_joules", float64, "The most that the samples allow.")});
+  columns.insert(columns.end(),
+                 {column("calls", int64, "Those that ran while the sensor was sampled."),
+                  column("seconds", float64, "Their self time, summed over threads."),
+                  column("joules", float64, "Their share of the sensor's energy."),
+                  column("watts", float64, "joules / seconds: the mean for each thread, not for the sensor.").or_null(),
+                  column("low_joules", float64, "The least that the samples allow."),
+                  column("high_joules", float64, "The most that the samples allow.")});
   return table::make_schema("energy", "Where the energy went.", std::move(columns));
 }
 
@@ -75,23 +77,39 @@ std::string describe_sensor(const trace::Archive& archive, const Sensor& sensor,
 
 /// All but the mapping.
 std::vector<std::string> sensor_notes(const Sensors& sensors) {
+  std::uint64_t failed = 0;
   std::uint64_t wraps = 0;
   std::uint64_t restarts = 0;
+  std::uint64_t guesses = 0;
   bool two_dies = false;
+  bool several_zones = false;
+  std::set<std::string_view> hosts_with_zones;
   for (const Sensor& sensor : sensors.used) {
-    wraps += sensor.curve.wraps();
-    restarts += sensor.curve.restarts();
+    const SensorFaults& faults = sensor.curve.faults();
+    failed += faults.failed_readings;
+    wraps += faults.wraps;
+    restarts += faults.restarts;
+    guesses += faults.doubts.size();
     two_dies |= sensor.covers_two_dies;
+    if (sensor.type.family == powercap_family) several_zones |= !hosts_with_zones.insert(sensor.host()).second;
   }
   std::vector<std::string> notes;
   if (sensors.used.empty())
     notes.emplace_back("No sensor of energy or power counts anything for the selected threads.");
   if (two_dies) notes.emplace_back("Each GPU is taken to be two devices with one sensor, as an MI250X is.");
+  if (several_zones)
+    notes.emplace_back(
+        "One powercap zone may contain another, as psys does the packages: check before adding them up.");
+  if (failed > 0) notes.push_back(fmt::format("Left out {}.", base::counted(failed, "failed reading")));
   if (wraps > 0) notes.push_back(fmt::format("Counters wrapped round {}.", base::counted(wraps, "time")));
   if (restarts > 0) {
     notes.push_back(fmt::format(
         "Counters fell {} for no known reason, so some energy may be missing. If they wrap round, say where.",
         base::counted(restarts, "time")));
+  }
+  if (guesses > 0) {
+    notes.push_back(fmt::format("The energy of {} between samples is guessed, which widens the bounds.",
+                                base::counted(guesses, "interval")));
   }
   if (sensors.left_out > 0) {
     notes.push_back(fmt::format("Left out, for overlapping those in use or counting nothing: {}.",
@@ -149,6 +167,8 @@ Result energy(const trace::Archive& archive, const EnergyOptions& options, const
   }
   if (shares.size() > most_described)
     result.notes.push_back(fmt::format("... and {}.", base::counted(shares.size() - most_described, "more sensor")));
+  if (std::ranges::any_of(sensors.used, [](const Sensor& sensor) { return sensor.threads.size() > 1; }))
+    result.notes.emplace_back("Watts are for each thread: threads that run at once share their sensor's power.");
   for (std::string& note : sensor_notes(sensors)) result.notes.push_back(std::move(note));
   return result;
 }

@@ -91,11 +91,12 @@ void EnergyLedger::observe() {
 
 void EnergyLedger::end_interval() {
   const double joules = curve_.joules_after(interval_);
+  const Doubt doubt = curve_.doubt_after(interval_);
   const bool whole = now_ == curve_.times()[interval_ + 1];
   for (const Account account : in_interval_) {
     Entry& entry = entries_[account];
-    entry.share.low_joules += whole ? joules * entry.least : 0;
-    entry.share.high_joules += joules * entry.most;
+    entry.share.low_joules += whole ? (joules - doubt.below) * entry.least : 0;
+    entry.share.high_joules += (joules + doubt.above) * entry.most;
     entry.in_interval = false;
   }
   in_interval_.clear();

@@ -24,6 +24,7 @@ struct EnergyShare {
   double nanoseconds = 0;
   double joules = 0;
   /// What it would have got if the energy between each two samples was all used at the worst moment, or the best.
+  /// They are wider where that energy is guessed.
   double low_joules = 0;
   double high_joules = 0;
 };

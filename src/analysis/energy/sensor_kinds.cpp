@@ -45,9 +45,13 @@ constexpr KnownSensor known_sensors[] = {
     {"*rapl:::pp0_energy:*", "RAPL", false, 1e-9, Part::cores, "energy:package"},
     {"*rapl:::dram_energy:*", "RAPL", false, 1e-9, Part::memory, "energy:package"},
     {"*rapl:::psys_energy:*", "RAPL", false, 1e-9, Part::node, ""},
-    {"*powercap:::energy_uj:zone[0-9]", "RAPL", false, 1e-6, Part::cpu, ":zone"},
+    {"*powercap:::energy_uj:zone[0-9]", powercap_family, false, 1e-6, Part::cpu, ":zone"},
+    {"*powercap:::energy_uj:zone*_subzone*", powercap_family, false, 1e-6, Part::unknown, ""},
     {"*hwmon*:power*_input", "hwmon", true, 1e-6, Part::unknown, ""},
 };
+
+/// `max_energy_range_uj`, which is 2^32 of the processor's own units.
+constexpr double powercap_ranges[] = {65'532'610'987, 65'712'999'613, 262'143'328'850, 262'143'999'938};
 
 constexpr std::pair<std::string_view, Part> part_words[] = {
     {"gpu", Part::gpu},     {"accel", Part::gpu},     {"core", Part::cores}, {"cores", Part::cores},
@@ -122,6 +126,7 @@ std::optional<SensorType> sensor_type(const trace::Archive& archive, std::uint32
     SensorType type{kind_by_mode(declared->metric_mode, known.power), known.scale};
     type.part = known.part;
     type.family = known.family;
+    if (known.family == powercap_family) type.usual_wraps = powercap_ranges;
     const std::size_t place = name.rfind(known.before_number);
     if (place != std::string::npos)
       type.number = leading_number(std::string_view(name).substr(place + known.before_number.size()));

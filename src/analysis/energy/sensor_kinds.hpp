@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,7 +27,12 @@ struct SensorType {
   std::optional<std::uint32_t> number{};
   /// Such as "rocm_smi"; empty if only the trace's declarations say what this is.
   std::string_view family{};
+  /// Where counters of its family are known to start again, in rising order.
+  std::span<const double> usual_wraps{};
 };
+
+/// Linux's powercap zones. Their names do not tell a package from `psys`, which contains the packages.
+constexpr std::string_view powercap_family = "powercap";
 
 /// By its name or, failing that, its declared unit and mode; nothing if the member measures no energy or power.
 std::optional<SensorType> sensor_type(const trace::Archive& archive, std::uint32_t member);

@@ -157,7 +157,7 @@ function energyParts() {
     ["joules", "Energy", CELL.joules],
     ["low_joules", "At least", CELL.joules],
     ["high_joules", "At most", CELL.joules],
-    ["watts", "Mean power", CELL.watts],
+    ["watts", "Mean power per thread", CELL.watts],
   ];
   return tableOf("energy", "joules", columns, { searchable: true });
 }

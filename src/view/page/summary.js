@@ -73,7 +73,7 @@ function largestEnergy() {
   const row = largestRow(calls, ({ joules }) => joules);
   if (!row) return [];
   return sentence`${nameElement(row.name)} uses the most: ${element("b", {}, quantityText(row.joules, "J"))} at a mean of
-    ${quantityText(row.watts, "W")}, by the sensor ${nameElement(row.sensor)}.`;
+    ${quantityText(row.watts, "W")} per thread, by the sensor ${nameElement(row.sensor)}.`;
 }
 
 function anomalyCounts() {

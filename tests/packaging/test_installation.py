@@ -86,6 +86,46 @@ def test_write_trace(example, tmp_path):
     assert events == [("ENTER", 0, "main"), *steps, ("LEAVE", 400, "main")]
 
 
+def symbols(library, *options):
+    """The kind and the name, without its parameters, of all that a library defines."""
+    lines = run("nm", "--demangle", "--defined-only", *options, library).stdout
+    return set(re.findall(r"^\w+ (\w) (.+?)(?:\[abi:\w+\])?(?:\(.*)?$", lines, flags=re.MULTILINE))
+
+
+def test_the_library_exports_its_api_and_nothing_else(prefix):
+    (library,) = prefix.glob("lib*/**/libotfmill.so")
+    exported = {name for _, name in symbols(library, "--dynamic")}
+    headers = "".join(path.read_text() for path in (prefix / "include/otfmill").glob("*.hpp"))
+    classes = set(re.findall(r"^class (\w+) [:{]", headers, flags=re.MULTILINE))
+
+    def is_public(name):
+        found = re.fullmatch(r"otfmill::(?:(\w+)::)?([~\w=]+)", name)
+        return found and found[1] in {None, *classes} and f" {found[2]}(" in headers
+
+    defined = symbols(BUILD / "src/library/libotfmill_library.a")
+    # Only Writer's own functions call Writer::state.
+    functions = {name for kind, name in defined if kind == "T" and is_public(name)} - {"otfmill::Writer::state"}
+    errors = {f"typeinfo for otfmill::{name}" for name in classes if name.endswith("Error")}
+    assert "otfmill::Trace::scan" in functions and "typeinfo for otfmill::DamageError" in errors
+    assert functions | errors <= exported
+    assert {name for name in exported - errors if not is_public(name)} == set()
+
+
+def test_cmake_accepts_the_versions_that_share_the_soname(prefix, tmp_path):
+    (library,) = prefix.glob("lib*/**/libotfmill.so")
+    major = int(re.search(r"SONAME +libotfmill\.so\.(\d+)$", run("objdump", "-p", library).stdout, re.MULTILINE)[1])
+    rule = (library.parent / "cmake/otfmill/otfmillConfigVersion.cmake").read_text()
+    version = re.search(r'set\(PACKAGE_VERSION "(.+)"\)', rule)[1]
+    # Would a program that asks for this release be given a later one?
+    for later, accepted in ((f"{major}.99.0", True), (f"{major + 1}.0.0", False)):
+        folder = tmp_path / later
+        folder.mkdir()
+        (folder / "otfmillConfig.cmake").touch()
+        (folder / "otfmillConfigVersion.cmake").write_text(rule.replace(version, later))
+        (folder / "CMakeLists.txt").write_text(f"project(user NONE)\nfind_package(otfmill {version} REQUIRED)\n")
+        run("cmake", "-S", folder, "-B", folder / "build", f"-Dotfmill_DIR={folder}", status=0 if accepted else 1)
+
+
 def test_the_installed_program_finds_its_recorder(prefix, tmp_path):
     mpirun(2, prefix / "bin/otfmill", "record", "-o", tmp_path / "run", "--", program("examples/heat"))
     assert "MPI_Allreduce" in run("otf2-print", tmp_path / "run/traces.otf2").stdout

@@ -104,17 +104,16 @@ class Trace {
   template <class Definition>
   [[nodiscard]] std::vector<Definition> definitions() const {
     std::vector<Definition> found;
-    for (const detail::Record& record : records()) {
-      if (detail::holds<Definition>(record)) found.push_back(detail::unpack<Definition>(record));
-    }
+    each_record(Definition::otf2_section, Definition::otf2_code,
+                [&](const detail::Record& record) { found.push_back(detail::unpack<Definition>(record)); });
     return found;
   }
 
   /// The definition with this id, if there is one of that kind: `trace.find<definition::Region>(enter.region)`.
   template <class Definition, IdSpace Space, class Integer>
   [[nodiscard]] std::optional<Definition> find(Id<Space, Integer> id) const {
-    const detail::Record* record = find_record(Space, id.value);
-    if (record == nullptr || !detail::holds<Definition>(*record)) return std::nullopt;
+    const std::optional<detail::Record> record = find_record(Space, id.value);
+    if (!record || !detail::holds<Definition>(*record)) return std::nullopt;
     return detail::unpack<Definition>(*record);
   }
 
@@ -146,8 +145,9 @@ class Trace {
   [[nodiscard]] const trace::Archive& internal() const { return *archive_; }
 
  private:
-  [[nodiscard]] std::span<const detail::Record> records() const;
-  [[nodiscard]] const detail::Record* find_record(IdSpace space, std::uint64_t id) const;
+  void each_record(detail::Section section, std::uint8_t code,
+                   const std::function<void(const detail::Record&)>& visit) const;
+  [[nodiscard]] std::optional<detail::Record> find_record(IdSpace space, std::uint64_t id) const;
   [[nodiscard]] std::string name_in(IdSpace space, std::uint64_t id) const;
 
   std::shared_ptr<const trace::Archive> archive_;

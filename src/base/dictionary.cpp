@@ -1,16 +1,52 @@
 #include "base/dictionary.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace otfmill::base {
 
 std::uint32_t Dictionary::code_of(std::string_view text) {
+  if (store_) return code_of(*store_, store_->code_of(text));
   std::string valid = valid_utf8(text);
+  const auto hash = static_cast<std::uint32_t>(std::hash<std::string>()(valid));
   const std::lock_guard lock(mutex_);
-  if (const auto known = codes_.find(valid); known != codes_.end()) return known->second;
-  const auto code = static_cast<std::uint32_t>(texts_.size());
-  codes_.emplace(texts_.push_back(std::move(valid)), code);
-  return code;
+  if (2 * size() >= slots_.size()) grow();
+  Slot& slot = slot_of(hash, valid);
+  if (slot.code == absent) slot = {hash, add(own_texts_.emplace_back(std::move(valid)))};
+  return slot.code;
+}
+
+std::uint32_t Dictionary::code_of(const Dictionary& other, std::uint32_t code) {
+  if (&other != store_.get()) return code_of(other[code]);
+  const std::lock_guard lock(mutex_);
+  if (code >= by_code_in_store_.size())
+    by_code_in_store_.resize(std::clamp<std::size_t>(std::size_t{2} * code, code + 1, other.size()), absent);
+  std::uint32_t& own = by_code_in_store_[code];
+  if (own == absent) own = add(other[code]);
+  return own;
+}
+
+std::uint32_t Dictionary::add(const std::string& text) {
+  texts_.push_back(&text);
+  return static_cast<std::uint32_t>(size() - 1);
+}
+
+Dictionary::Slot& Dictionary::slot_of(std::uint32_t hash, std::string_view text) {
+  for (std::size_t place = hash;; ++place) {
+    Slot& slot = slots_[place & (slots_.size() - 1)];
+    if (slot.code == absent || (slot.hash == hash && (*this)[slot.code] == text)) return slot;
+  }
+}
+
+void Dictionary::grow() {
+  for (const Slot slot : std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(16, 2 * slots_.size())))) {
+    if (slot.code == absent) continue;
+    std::size_t place = slot.hash;
+    while (slots_[place & (slots_.size() - 1)].code != absent) ++place;
+    slots_[place & (slots_.size() - 1)] = slot;
+  }
 }
 
 }  // namespace otfmill::base

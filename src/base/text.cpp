@@ -21,6 +21,9 @@ std::string in_thousands(double value, std::initializer_list<const char*> units)
 }  // namespace
 
 std::string valid_utf8(std::string_view bytes) {
+  unsigned char all_bits = 0;
+  for (const char byte : bytes) all_bits |= static_cast<unsigned char>(byte);
+  if (all_bits < 0x80) return std::string(bytes);
   std::string text;
   text.reserve(bytes.size());
   utf8::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(text));

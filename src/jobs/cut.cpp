@@ -91,7 +91,8 @@ class LocationCutter {
 
 /// The origin stays, so that times are those of the source. The declared length ends with the window.
 std::vector<format::Record> definitions_for(const trace::Archive& archive, const trace::Filter& filter) {
-  std::vector<format::Record> records = archive.definitions().records();
+  std::vector<format::Record> records;
+  archive.definitions().each([&](const format::Record& record) { records.push_back(record); });
   if (filter.window.to == trace::Window{}.to) return records;
   const Ticks end = std::max(archive.clock().last_tick_at(filter.window.to), archive.clock().origin);
   for (format::Record& record : records) {

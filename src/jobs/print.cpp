@@ -133,7 +133,7 @@ trace::Findings print_definitions(const trace::Archive& archive, const trace::Fi
     printer.add_record(record, line.empty(), line);
     take(line + "\n");
   };
-  for (const format::Record& record : archive.definitions().records()) print(record, "");
+  archive.definitions().each([&](const format::Record& record) { print(record, ""); });
   trace::Findings findings = archive.findings();
   for (const scan::EventFile& file : scan::find_event_files(archive, filter, 1, findings)) {
     if (!file.has_definitions) continue;

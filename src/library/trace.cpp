@@ -29,9 +29,13 @@ std::vector<Location> Trace::locations() const {
   return locations;
 }
 
-std::span<const detail::Record> Trace::records() const { return archive_->definitions().records(); }
+void Trace::each_record(detail::Section section, std::uint8_t code,
+                        const std::function<void(const detail::Record&)>& visit) const {
+  archive_->definitions().each(*format::find_record_type(section, code),
+                               [&](const detail::Record& record, bool /*replaced*/) { visit(record); });
+}
 
-const detail::Record* Trace::find_record(IdSpace space, std::uint64_t id) const {
+std::optional<detail::Record> Trace::find_record(IdSpace space, std::uint64_t id) const {
   return archive_->definitions().find(space, id);
 }
 

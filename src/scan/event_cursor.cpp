@@ -20,9 +20,9 @@ Transition transition_of(const trace::Archive& archive, const format::Record& ev
   if (kind == EventKind::enter || kind == EventKind::leave)
     return {kind == EventKind::enter ? 1 : -1, archive.regions().index_of({id})};
   if (kind != EventKind::calling_context_enter && kind != EventKind::calling_context_leave) return {};
-  const auto context = archive.definitions().find<definition::CallingContext>(CallingContextId{id});
-  if (!context) return {};
-  return {kind == EventKind::calling_context_enter ? 1 : -1, archive.regions().index_of(context->region)};
+  const auto region = archive.regions().of({id});
+  if (!region) return {};
+  return {kind == EventKind::calling_context_enter ? 1 : -1, archive.regions().index_of(*region)};
 }
 
 bool keeps(const trace::Archive& archive, const trace::Filter& filter, const EventData& event) {

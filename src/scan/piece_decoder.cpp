@@ -200,9 +200,9 @@ void PieceDecoder::decode_other(const trace::LocalDefinitions& local, std::uint3
 
   if (kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
     const CallingContextId id{static_cast<std::uint32_t>(record_.fields[0])};
-    if (const auto context = archive_.definitions().find<definition::CallingContext>(id)) {
+    if (const auto region = archive_.regions().of(id)) {
       piece.steps[event] = kind == EventKind::calling_context_enter ? 1 : -1;
-      set_region(context->region, event, piece);
+      set_region(*region, event, piece);
     }
   }
   if (!in_window) return;

@@ -5,13 +5,12 @@
 
 #include <algorithm>
 
-#include "format/definition_file.hpp"
 #include "format/limits.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::trace {
 
-Archive::Archive(const ArchiveHead& head, OpenOptions options)
+Archive::Archive(ArchiveHead head, OpenOptions options)
     : path_(head.anchor_path),
       paths_(head.paths()),
       salvage_(options.salvage),
@@ -25,21 +24,20 @@ Archive::Archive(const ArchiveHead& head, OpenOptions options)
   check_definitions();
 }
 
-Definitions Archive::read_definitions(const ArchiveHead& head) {
+Definitions Archive::read_definitions(ArchiveHead& head) {
   Definitions definitions;
-  format::Record record;
-  const auto read = [&](const std::string& path, format::ByteSpan bytes, format::Section section) {
-    const auto summary = format::decode_definition_file(bytes, anchor_.definition_chunk_bytes, section, record, [&] {
+  const auto read = [&](const std::string& path, format::Bytes& bytes, format::Section section) {
+    const auto check_limits = [&](const format::Record& record) {
       if (record.text.size() > format::limits::max_string_bytes + 1) {
         throw LimitError(
             fmt::format("{}: a string is longer than the limit of {} bytes", path, format::limits::max_string_bytes));
       }
-      if (definitions.records().size() == format::limits::max_definitions) {
+      if (definitions.size() == format::limits::max_definitions) {
         throw LimitError(
             fmt::format("{}: more definitions than the limit of {}", path, format::limits::max_definitions));
       }
-      if (!definitions.add(record)) findings_.add(Anomaly::duplicate_id);
-    });
+    };
+    const auto summary = definitions.read(std::move(bytes), anchor_.definition_chunk_bytes, section, check_limits);
     findings_.add(Anomaly::unknown_record, {}, {}, summary.unknown_records);
     if (summary.fault) report_damage({path, *summary.fault, "the records from there on"}, salvage_, findings_);
     return summary;
@@ -65,11 +63,8 @@ Clock Archive::read_clock() {
 void Archive::check_definitions() {
   if (findings_.damage.empty() && anchor_.location_count != locations_.size())
     findings_.add(Anomaly::wrong_definition_count);
-  for (const format::Record& record : definitions_.records()) {
-    format::each_reference(format::type_of(record), record, [&](IdSpace space, std::uint64_t id) {
-      if (!definitions_.resolves(space, id)) findings_.add(Anomaly::undefined_id);
-    });
-  }
+  findings_.add(Anomaly::duplicate_id, {}, {}, definitions_.duplicate_ids());
+  findings_.add(Anomaly::undefined_id, {}, {}, definitions_.undefined_ids());
 }
 
 bool Archive::any_local_definitions() const {

@@ -20,7 +20,7 @@ namespace otfmill::trace {
 /// An opened archive: all that its global files say. It holds no file open, and threads may share it.
 class Archive {
  public:
-  Archive(const ArchiveHead& head, OpenOptions options);
+  Archive(ArchiveHead head, OpenOptions options);
   explicit Archive(const std::string& path, OpenOptions options = {}) : Archive(read_archive_head(path), options) {}
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -43,7 +43,7 @@ class Archive {
   void require_sound_definitions(const Findings& findings) const;
 
  private:
-  Definitions read_definitions(const ArchiveHead& head);
+  Definitions read_definitions(ArchiveHead& head);
   Clock read_clock();
   void check_definitions();
 

@@ -13,6 +13,7 @@
 #include "base/stable_list.hpp"
 #include "format/limits.hpp"
 #include "otfmill/error.hpp"
+#include "trace/definitions.hpp"
 
 namespace otfmill::trace {
 
@@ -33,7 +34,8 @@ class Catalog {
   [[nodiscard]] const std::string& name(std::size_t index) const { return (*names_)[(*this)[index].name]; }
 
  protected:
-  explicit Catalog(std::string path) : path_(std::move(path)) {}
+  Catalog(const Definitions& definitions, std::string path)
+      : path_(std::move(path)), names_(definitions.make_dictionary()) {}
 
   void define(std::uint64_t id, Entry entry) {
     by_id_.set(id, static_cast<std::uint32_t>(defined_.size()));
@@ -55,7 +57,7 @@ class Catalog {
 
  private:
   std::string path_;
-  std::shared_ptr<base::Dictionary> names_ = std::make_shared<base::Dictionary>();
+  std::shared_ptr<base::Dictionary> names_;
   std::vector<Entry> defined_;
   base::IdIndex<> by_id_;
   mutable std::mutex mutex_;

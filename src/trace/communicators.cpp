@@ -1,7 +1,7 @@
 #include "trace/communicators.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 namespace otfmill::trace {
 namespace {
@@ -16,8 +16,8 @@ std::uint64_t identity_of(const Location& location) {
 
 }  // namespace
 
-Communicators::Communicators(const Definitions& definitions, const Locations& locations) {
-  add_groups(definitions, locations);
+Communicators::Communicators(const Definitions& definitions, const Locations& locations) : locations_(locations) {
+  add_groups(definitions);
   const auto add = [&](CommId id, Communicator communicator) {
     communicator_by_id_.set(id.value, static_cast<std::uint32_t>(communicators_.size()));
     communicators_.push_back(communicator);
@@ -29,8 +29,8 @@ Communicators::Communicators(const Definitions& definitions, const Locations& lo
     add(comm.communicator, both);
     for (Group* group : {both.first, both.second}) {
       if (!group->identities.empty()) continue;
-      for (const Location* member : group->members) {
-        if (member != nullptr) group->identities.push_back(identity_of(*member));
+      for (const std::uint32_t member : group->members) {
+        if (member != no_member) group->identities.push_back(identity_of(locations[member]));
       }
       std::sort(group->identities.begin(), group->identities.end());
     }
@@ -41,29 +41,40 @@ Communicators::Communicators(const Definitions& definitions, const Locations& lo
 }
 
 // A paradigm lists its locations once; the groups of its communicators hold places in that list.
-void Communicators::add_groups(const Definitions& definitions, const Locations& locations) {
-  const auto defined = definitions.all<definition::Group>();
-  groups_.resize(defined.size());
-  std::array<const Group*, 256> world_by_paradigm{};
-  for (std::uint32_t index = 0; index < defined.size(); ++index) {
-    const definition::Group& group = defined[index];
-    group_by_id_.set(group.group_id.value, index);
-    groups_[index].self = group.group_type == GroupType::comm_self;
-    groups_[index].size = groups_[index].self ? 1 : group.members.size();
-    if (group.group_type != GroupType::comm_locations && group.group_type != GroupType::locations) continue;
-    for (const std::uint64_t id : group.members) groups_[index].members.push_back(locations.find({id}));
-    if (group.group_type == GroupType::comm_locations)
-      world_by_paradigm[detail::to_bits(group.paradigm)] = &groups_[index];
-  }
-  for (std::size_t index = 0; index < defined.size(); ++index) {
-    const definition::Group& group = defined[index];
-    const Group* world = world_by_paradigm[detail::to_bits(group.paradigm)];
-    if (group.group_type != GroupType::comm_group || world == nullptr) continue;
-    for (const std::uint64_t place : group.members) {
-      groups_[index].members.push_back(place < world->members.size() ? world->members[place] : nullptr);
+void Communicators::add_groups(const Definitions& definitions) {
+  struct CommGroup {
+    std::uint32_t index;
+    Paradigm paradigm;
+    bool global_members;
+  };
+  std::vector<CommGroup> comm_groups;
+  std::map<Paradigm, std::uint32_t> worlds;
+  definitions.each_current<definition::Group>([&](const definition::Group& defined) {
+    const auto index = static_cast<std::uint32_t>(groups_.size());
+    const GroupType type = defined.group_type;
+    const bool self = type == GroupType::comm_self;
+    group_by_id_.set(defined.group_id.value, index);
+    groups_.push_back({.self = self, .size = self ? 1 : defined.members.size()});
+    if (type != GroupType::comm_group && type != GroupType::comm_locations && type != GroupType::locations) return;
+    std::vector<std::uint32_t>& members = groups_.back().members;
+    members.reserve(defined.members.size());
+    if (type == GroupType::comm_group) {
+      for (const std::uint64_t place : defined.members) members.push_back(std::min<std::uint64_t>(place, no_member));
+      const auto global = detail::to_bits(defined.group_flags) & detail::to_bits(GroupFlags::global_members);
+      return comm_groups.push_back({index, defined.paradigm, global != 0});
     }
-    if ((detail::to_bits(group.group_flags) & detail::to_bits(GroupFlags::global_members)) != 0)
-      groups_[index].ranks_of = world;
+    for (const std::uint64_t id : defined.members) {
+      const Location* location = locations_.find({id});
+      members.push_back(location != nullptr ? location->index : no_member);
+    }
+    if (type == GroupType::comm_locations) worlds[defined.paradigm] = index;
+  });
+  const Group no_world;
+  for (const auto& [index, paradigm, global_members] : comm_groups) {
+    const Group& world = worlds.contains(paradigm) ? groups_[worlds[paradigm]] : no_world;
+    for (std::uint32_t& member : groups_[index].members)
+      member = member < world.members.size() ? world.members[member] : no_member;
+    if (global_members && &world != &no_world) groups_[index].ranks_of = &world;
   }
 }
 
@@ -84,7 +95,7 @@ const Location* Communicators::peer(CommId communicator, const Location& own, st
   const Group* group = second != nullptr && in_first_group(communicator, own) ? second : first;
   if (group->self) return rank == 0 && second == nullptr ? &own : nullptr;
   const auto& members = (group->ranks_of != nullptr ? group->ranks_of : group)->members;
-  return rank < members.size() ? members[rank] : nullptr;
+  return rank < members.size() && members[rank] != no_member ? &locations_[members[rank]] : nullptr;
 }
 
 const Location* Communicators::peer(RmaWinId window, const Location& own, std::uint32_t rank) const {

@@ -25,11 +25,13 @@ class Communicators {
   [[nodiscard]] bool in_first_group(CommId communicator, const Location& own) const;
 
  private:
+  static constexpr std::uint32_t no_member = UINT32_MAX;
+
   struct Group {
     bool self = false;
     std::size_t size = 0;
     const Group* ranks_of = nullptr;        ///< Set if events give ranks of this other group.
-    std::vector<const Location*> members;   ///< By rank.
+    std::vector<std::uint32_t> members;     ///< By rank: the index of its location, or `no_member`.
     std::vector<std::uint64_t> identities;  ///< Sorted; kept only for the groups of inter-communicators.
   };
   struct Communicator {
@@ -37,10 +39,11 @@ class Communicators {
     Group* second = nullptr;
   };
 
-  void add_groups(const Definitions& definitions, const Locations& locations);
+  void add_groups(const Definitions& definitions);
   [[nodiscard]] Group* find_group(GroupId id);
   [[nodiscard]] Communicator find(CommId id) const;
 
+  const Locations& locations_;
   std::vector<Group> groups_;
   base::IdIndex<> group_by_id_;
   std::vector<Communicator> communicators_;

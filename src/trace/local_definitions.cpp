@@ -21,8 +21,8 @@ bool LocalDefinitions::read(const Location& location, Findings& findings,
   format::Record record;
   record.items.reserve(std::min<std::size_t>(bytes.size() / 2, 4096));
   const std::uint64_t chunk_bytes = archive_->anchor().definition_chunk_bytes;
-  const auto summary =
-      format::decode_definition_file(bytes, chunk_bytes, format::Section::local_definition, record, [&] {
+  const auto summary = format::decode_definition_file(
+      bytes, chunk_bytes, format::Section::local_definition, record, [&](auto /*place*/) {
         if (detail::holds<definition::MappingTable>(record) && !add_mapping(record))
           findings.add(Anomaly::duplicate_id, location.id);
         if (detail::holds<definition::ClockOffset>(record) &&

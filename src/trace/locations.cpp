@@ -30,16 +30,14 @@ std::string host_of(const Definitions& definitions, LocationGroupId process) {
 }  // namespace
 
 Locations::Locations(const Definitions& definitions) {
-  for (const format::Record& record : definitions.records()) {
-    if (!detail::holds<definition::Location>(record) || definitions.is_replaced(record)) continue;
-    const auto defined = detail::unpack<definition::Location>(record);
+  definitions.each_current<definition::Location>([&](const definition::Location& defined) {
     locations_.push_back({.id = defined.location,
                           .type = defined.location_type,
                           .declared_events = defined.number_of_events,
                           .group = defined.location_group,
                           .process_group = process_of(definitions, defined.location_group),
                           .thread = thread_names_->code_of(definitions.text(defined.name))});
-  }
+  });
   std::sort(locations_.begin(), locations_.end(), [](const Location& a, const Location& b) {
     return std::tie(a.process_group, a.id) < std::tie(b.process_group, b.id);
   });
@@ -55,10 +53,10 @@ Locations::Locations(const Definitions& definitions) {
 
 void Locations::assign_ranks(const Definitions& definitions) {
   std::vector<std::uint64_t> world;
-  for (auto& group : definitions.all<definition::Group>()) {
+  definitions.each_current<definition::Group>([&](definition::Group group) {
     const bool has_ranks = group.paradigm == Paradigm::mpi || (group.paradigm == Paradigm::shmem && world.empty());
     if (group.group_type == GroupType::comm_locations && has_ranks) world = std::move(group.members);
-  }
+  });
   base::IdIndex<> rank_by_process;
   for (std::uint32_t rank = 0; rank < world.size(); ++rank) {
     const Location* member = find({world[rank]});

@@ -4,12 +4,10 @@
 
 namespace otfmill::trace {
 
-MetricMembers::MetricMembers(const Definitions& definitions, std::string path) : Catalog(std::move(path)) {
-  for (const format::Record& record : definitions.records()) {
-    if (!detail::holds<definition::MetricMember>(record) || definitions.is_replaced(record)) continue;
-    const auto member = detail::unpack<definition::MetricMember>(record);
-    define(member.member.value, {member.member, names()->code_of(definitions.text(member.name))});
-  }
+MetricMembers::MetricMembers(const Definitions& definitions, std::string path) : Catalog(definitions, std::move(path)) {
+  definitions.each_current<definition::MetricMember>([&](const definition::MetricMember& member) {
+    define(member.member.value, {member.member, definitions.code_in(*names(), member.name)});
+  });
   for (const auto& metric_class : definitions.all<definition::MetricClass>()) {
     class_by_metric_.set(metric_class.metric.value, static_cast<std::uint32_t>(classes_.size()));
     std::vector<std::uint32_t>& members = classes_.emplace_back();

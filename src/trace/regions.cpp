@@ -2,13 +2,14 @@
 
 namespace otfmill::trace {
 
-Regions::Regions(const Definitions& definitions, std::string path) : Catalog(std::move(path)) {
-  for (const format::Record& record : definitions.records()) {
-    if (!detail::holds<definition::Region>(record) || definitions.is_replaced(record)) continue;
-    const auto region = detail::unpack<definition::Region>(record);
-    const std::uint32_t name = names()->code_of(definitions.text(region.name));
+Regions::Regions(const Definitions& definitions, std::string path) : Catalog(definitions, std::move(path)) {
+  definitions.each_current<definition::Region>([&](const definition::Region& region) {
+    const std::uint32_t name = definitions.code_in(*names(), region.name);
     define(region.region.value, {region.region, name, region.region_role, region.paradigm});
-  }
+  });
+  definitions.each_current<definition::CallingContext>([&](const definition::CallingContext& context) {
+    region_by_context_.set(context.calling_context.value, context.region.value);
+  });
 }
 
 std::uint32_t Regions::index_of(RegionId id) const {

@@ -17,6 +17,15 @@ class Regions : public Catalog<Region> {
   Regions(const Definitions& definitions, std::string path);
 
   [[nodiscard]] std::uint32_t index_of(RegionId id) const;
+
+  /// The innermost region of a calling context; nothing if the context is not defined.
+  [[nodiscard]] std::optional<RegionId> of(CallingContextId context) const {
+    if (!region_by_context_.contains(context.value)) return std::nullopt;
+    return RegionId{static_cast<std::uint32_t>(region_by_context_[context.value])};
+  }
+
+ private:
+  base::IdIndex<std::uint64_t> region_by_context_;  ///< Wide, to tell an undefined region from an absent context.
 };
 
 }  // namespace otfmill::trace

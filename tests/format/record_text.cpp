@@ -97,7 +97,7 @@ void print_file(const std::string& stem, const std::string& file) {
   if (section_of(file) != Section::event) {
     Record record;
     const auto summary = decode_definition_file(bytes, anchor.definition_chunk_bytes, section_of(file), record,
-                                                [&] { print_record(file, record); });
+                                                [&](auto /*place*/) { print_record(file, record); });
     if (summary.fault) throw std::runtime_error(file + ": " + summary.fault->cause);
     return;
   }

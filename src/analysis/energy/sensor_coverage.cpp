@@ -40,14 +40,14 @@ SensorCoverage::SensorCoverage(const trace::Archive& archive, std::span<const Se
     host_by_location_.push_back(hosts.code_of(location.host));
     if (location.type != LocationType::metric) add_thread(location);
   }
-  for (const auto& group : archive.definitions().all<definition::Group>()) {
-    if (group.group_type != GroupType::locations) continue;
+  archive.definitions().each_current<definition::Group>([&](const definition::Group& group) {
+    if (group.group_type != GroupType::locations) return;
     const std::set<std::uint64_t> members(group.members.begin(), group.members.end());
     Threads& threads = threads_[{ScopeKind::group, group.group_id.value}] = {};
     for (const std::uint64_t member : members) {
       for (const trace::Location* thread : threads_in({ScopeKind::location, member})) threads.push_back(thread);
     }
-  }
+  });
   find_paired_hosts(all, types);
 }
 

@@ -29,7 +29,7 @@ void add_marker_cells(const trace::Clock& clock, const definition::Marker& marke
 
 }  // namespace
 
-table::SchemaPtr definition_schema(const format::RecordType& type) {
+table::SchemaPtr definition_schema(const trace::Archive& archive, const format::RecordType& type) {
   using enum ColumnType;
   std::vector<table::ColumnSchema> columns;
   if (is_kind<definition::MappingTable>(type)) {
@@ -47,25 +47,41 @@ table::SchemaPtr definition_schema(const format::RecordType& type) {
   }
   if (is_kind<definition::Marker>(type))
     columns.insert(columns.end(), {table::column("time_ns", int64), table::column("duration_ns", int64)});
+  for (table::ColumnSchema& column : columns) {
+    if (column.type == text) column.dictionary = archive.definitions().make_dictionary();
+  }
   return table::make_schema(std::string(type.table), "", std::move(columns));
 }
 
-table::Batch definition_rows(const trace::Archive& archive, const format::RecordType& type,
-                             const table::SchemaPtr& schema) {
+void definition_rows(const trace::Archive& archive, const format::RecordType& type, const table::SchemaPtr& schema,
+                     const std::function<void(const table::Batch&)>& take) {
+  constexpr std::size_t most_list_items = 4 * table::batch_rows;
   const bool locations = is_kind<definition::Location>(type);
   const bool one_row_per_id = locations || is_kind<definition::Region>(type);
   table::Batch batch(schema);
   CellWriter cells(archive, batch);
-  for (const format::Record& record : archive.definitions().records()) {
-    if (record.section != type.section || record.code != type.code) continue;
-    if (one_row_per_id && archive.definitions().is_replaced(record)) continue;
+  std::size_t list_items = 0;
+  archive.definitions().each(type, [&](const format::Record& record, bool replaced) {
+    if (one_row_per_id && replaced) return;
+    if (batch.rows() == table::batch_rows || list_items >= most_list_items) {
+      take(batch);
+      batch.clear();
+      list_items = 0;
+    }
+    list_items += record.items.size();
     cells.begin_row();
+    const StringId string{static_cast<std::uint32_t>(record.fields[0])};
+    if (detail::holds<definition::String>(record) && string.defined() && !replaced) {
+      // By its id, the text need not be hashed again.
+      cells.add(string.value);
+      return cells.add_name(IdSpace::string, string.value);
+    }
     cells.add_fields(type, record);
     if (locations) add_location_cells(archive, {record.fields[0]}, batch);
     if (detail::holds<definition::Marker>(record))
       add_marker_cells(archive.clock(), detail::unpack<definition::Marker>(record), batch);
-  }
-  return batch;
+  });
+  take(batch);
 }
 
 void local_definition_rows(const trace::Archive& archive, std::span<const scan::EventFile> files,

@@ -10,11 +10,11 @@
 
 namespace otfmill::conversion {
 
-table::SchemaPtr definition_schema(const format::RecordType& type);
+table::SchemaPtr definition_schema(const trace::Archive& archive, const format::RecordType& type);
 
 /// For a global definition or a marker. `locations` and `regions` have one row for each id, so that joins are safe.
-table::Batch definition_rows(const trace::Archive& archive, const format::RecordType& type,
-                             const table::SchemaPtr& schema);
+void definition_rows(const trace::Archive& archive, const format::RecordType& type, const table::SchemaPtr& schema,
+                     const std::function<void(const table::Batch&)>& take);
 
 /// `mapping_tables` or `clock_offsets`, of these files' locations.
 void local_definition_rows(const trace::Archive& archive, std::span<const scan::EventFile> files,

@@ -71,6 +71,9 @@ std::uint32_t CellWriter::code_of(std::uint64_t key, MakeText make_text) {
 
 void CellWriter::add_name(IdSpace space, std::uint64_t id) {
   if (id == format::undefined_id(space)) return add(0, false);
+  base::Dictionary& dictionary = *batch_.schema->columns[column_].dictionary;
+  if (space == IdSpace::string && dictionary.has_store())
+    return add(archive_.definitions().code_in(dictionary, {static_cast<std::uint32_t>(id)}));
   const auto name = [&] { return archive_.definitions().name(space, id); };
   // One column may name things of several spaces. Only a location's id can leave no room for that in the key.
   constexpr int id_bits = 56;

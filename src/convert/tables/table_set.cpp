@@ -66,7 +66,7 @@ table::SchemaPtr TableKind::schema(const trace::Archive& archive) const {
     case Source::events: return event_schema(*type);
     case Source::anomalies: return anomalies_schema();
     case Source::matched: return matched->schema();
-    default: return definition_schema(*type);
+    default: return definition_schema(archive, *type);
   }
 }
 
@@ -101,7 +101,7 @@ std::uint64_t whole_table_rows(const ChosenTable& table, const scan::ScanPlan& p
                                const trace::Findings& findings, std::vector<std::string>& notes,
                                const std::function<void(const table::Batch&)>& take) {
   const TableKind& kind = *table.kind;
-  if (kind.source == Source::definitions) take(definition_rows(plan.archive, *kind.type, table.schema));
+  if (kind.source == Source::definitions) definition_rows(plan.archive, *kind.type, table.schema, take);
   if (kind.source == Source::local_definitions)
     local_definition_rows(plan.archive, plan.files, *kind.type, table.schema, take);
   if (kind.source == Source::anomalies) take(anomaly_rows(findings, table.schema));

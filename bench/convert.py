@@ -125,14 +125,3 @@ def cold(bench: Bench) -> None:
     jobs = {"cluster to Parquet, tables layout": conversion(trace, bench.scratch / "out"), "check": checking(trace)}
     for name, job in jobs.items():
         bench.compare(f"{name}, cold", dataclasses.replace(job, prepare=evict), reference, "R")
-
-
-@opt_in_suite
-def real(bench: Bench) -> None:
-    """The trace that --trace names."""
-    trace = bench.given_trace
-    if trace is None:
-        raise SystemExit("The suite `real` needs --trace ANCHOR.")
-    bench.against_reference(f"check on {trace.parent.name}", checking(trace), trace)
-    for file_format, layout in (("parquet", "tables"), ("parquet", "fastotf2"), ("csv", "fastotf2")):
-        measure_conversion(bench, trace.parent.name, trace, file_format, layout)

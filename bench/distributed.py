@@ -1,6 +1,5 @@
 """Sharing a conversion between MPI ranks."""
 
-import os
 import re
 import statistics
 import subprocess
@@ -8,16 +7,12 @@ from pathlib import Path
 
 from bench.convert import conversion
 from bench.harness import THREADS, Bench, Job, program, suite
-
-# Open MPI with more ranks than cores, on shared memory and loopback alone.
-LAUNCHER = ["mpirun.openmpi", "--oversubscribe", "--bind-to", "none"]
-LAUNCHER += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
-LAUNCHER += ["--allow-run-as-root"] if os.geteuid() == 0 else []
+from bench.harness.mpi import mpirun
 
 
 def on_ranks(ranks: int, trace: Path, output: Path, *options: str) -> Job:
     command: list[str | Path] = [program("otfmill-mpi"), "convert", trace, "-o", output, "-j", "1", *options]
-    return Job([*LAUNCHER, "-np", str(ranks), *command], output)
+    return Job([*mpirun(ranks), *command], output)
 
 
 def printed_by(job: Job) -> str:

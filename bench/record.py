@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from bench.harness import Bench, Job, in_turns, program, suite
-from bench.recorder import Command, lammps, mpirun, recorder
+from bench.harness.mpi import Command, lammps, mpirun, recorder
 
 MPI_LOOPS = {"iprobe": "MPI_Iprobe", "allreduce": "MPI_Allreduce", "exchange": "Irecv + Isend + Waitall"}
 EVENTS_IN_A_TURN = 4

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench.harness import THREADS, Bench, Job, suite
-from bench.harness.session import EVENTS
+from bench.harness.traces import EVENTS
 
 
 def analysis(bench: Bench, command: str, trace: Path, *options: str) -> Job:

@@ -9,7 +9,7 @@ def report(bench: Bench) -> None:
     for shape in ("cluster", "single", "counters", "wide"):
         trace, page = bench.trace(shape), bench.scratch / "report.html"
         job = Job(["otfmill", "report", trace, "-o", page, "-j", str(THREADS)], page)
-        timing = bench.against_reference(f"report on {shape}", job, trace, 3 if shape == "cluster" else None).job
+        timing = bench.against_reference(f"report on {shape}", job, trace, 1.5 if shape == "cluster" else None).job
         bench.report(f"report on {shape}: size", (timing.output_bytes or 0) / 1e6, "MB", at_most=10)
 
 

@@ -1,9 +1,9 @@
-"""What the recorder's benchmarks and its check on real applications share."""
+"""Commands that start and record MPI programs."""
 
 import os
 from pathlib import Path
 
-from bench.harness.measure import program
+from bench.harness.measure import ROOT, program
 
 Command = list[str | Path]
 
@@ -20,5 +20,5 @@ def recorder(trace: Path, *flags: str) -> Command:
 
 
 def lammps(cells: int, steps: int) -> Command:
-    script = Path(__file__).with_name("melt.lammps")
+    script = ROOT / "bench/recorder/melt.lammps"
     return ["lmp", "-in", script, "-log", "none", "-var", "cells", str(cells), "-var", "steps", str(steps)]

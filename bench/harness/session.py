@@ -1,14 +1,12 @@
 """One run of the benchmarks: its traces, its scratch space and its figures."""
 
-import os
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.harness.measure import Comparison, Job, Timing, in_turns
+from bench.harness.traces import EVENTS, Traces
 
 THREADS = 2
-EVENTS = {"cluster": "16.6e6", "single": "16.6e6", "counters": "8e6", "wide": "5e6"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,7 @@ class Figure:
 @dataclass
 class Bench:
     folder: Path
+    traces: Traces
     rounds: int
     given_trace: Path | None = None
     figures: list[Figure] = field(default_factory=list)
@@ -49,14 +48,14 @@ class Bench:
         return self.folder / "scratch"
 
     def trace(self, shape: str, events: str | None = None) -> Path:
-        """The anchor of a synthetic trace, which is kept for later runs."""
-        events = events or EVENTS[shape]
-        folder = self.folder / "traces" / f"{shape}-{events}"
-        if not (folder / "traces.otf2").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            Job(["make_trace", shape, events, folder]).seconds()
-            os.sync()
-        return folder / "traces.otf2"
+        """The anchor of a synthetic trace."""
+        return self.traces.synthetic(shape, events or EVENTS[shape])
+
+    def real_runs(self, *names: str) -> dict[str, Path]:
+        """The anchors of these real runs. Those whose published trace is not at hand are left out, with a note."""
+        if missing := [name for name in names if not self.traces.has_source(name)]:
+            print(f"Left out, since {self.traces.published} lacks their traces (--real-traces): {', '.join(missing)}")
+        return {name: self.traces.real(name) for name in names if name not in missing}
 
     def reference(self, trace: Path, threads: int = THREADS) -> Job:
         """The job whose time is R: libotf2 only reading the trace."""

@@ -8,6 +8,7 @@ from bench.harness.measure import ROOT
 from bench.harness.session import Bench
 
 Function = Callable[[Bench], None]
+HEADLINE = "real_runs"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def opt_in_suite(function: Function) -> Suite:
 
 
 def discover() -> dict[str, Suite]:
-    modules = [importlib.import_module(f"bench.{path.stem}") for path in sorted((ROOT / "bench").glob("*.py"))]
+    names = sorted((path.stem for path in (ROOT / "bench").glob("*.py")), key=lambda name: (name != HEADLINE, name))
+    modules = [importlib.import_module(f"bench.{name}") for name in names]
     members = [member for module in modules for member in vars(module).items()]
     return {name.replace("_", "-"): value for name, value in members if isinstance(value, Suite)}

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from bench.recorder import Command, lammps, mpirun, recorder
+from bench.harness.mpi import Command, lammps, mpirun, recorder
 
 Run = Callable[[Command], str]
 

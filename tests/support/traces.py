@@ -36,6 +36,6 @@ def real_trace(name):
 
 
 def make_trace(shape, events, folder):
-    """The anchor of a new trace of the shape `cluster`, `single`, `wide` or `counters`."""
+    """The anchor of a new trace of a shape that bench/make_trace.cpp lists."""
     run("make_trace", shape, events, folder)
     return folder / "traces.otf2"

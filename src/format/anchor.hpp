@@ -10,6 +10,9 @@
 
 namespace otfmill::format {
 
+/// The version whose records and enumerations the record table holds.
+constexpr std::array<std::uint8_t, 3> newest_known_version = {3, 2, 0};
+
 /// The small file, usually `traces.otf2`, that names an archive and says how its other files are stored.
 struct Anchor {
   std::array<std::uint8_t, 3> version = {3, 0, 2};

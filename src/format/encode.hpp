@@ -1,6 +1,6 @@
 #pragma once
 
-// Records to bytes, always little-endian and as OTF2 3.0.
+// Records to bytes, always little-endian and as OTF2 3.
 
 #include <span>
 

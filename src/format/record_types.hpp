@@ -28,7 +28,7 @@ struct Enumeration {
   bool flags = false;
   std::span<const Entry> entries;
 
-  /// The value's name, the names of its flags joined by `|`, or its number if OTF2 3.0 has no name for it.
+  /// The value's name, the names of its flags joined by `|`, or its number if OTF2 3.2 has no name for it.
   [[nodiscard]] std::string text(std::uint64_t value) const;
 };
 
@@ -86,7 +86,7 @@ struct RecordType {
 
 std::span<const RecordType> record_types();
 
-/// Null for a code that OTF2 3.0 does not define. A location's own definitions include most global kinds.
+/// Null for a code that OTF2 3.2 does not define. A location's own definitions include most global kinds.
 const RecordType* find_record_type(Section section, std::uint8_t code);
 
 inline const RecordType& type_of(const Record& record) { return *find_record_type(record.section, record.code); }

@@ -40,7 +40,7 @@ ArchiveWriter::ArchiveWriter(const std::string& folder, format::Anchor anchor, b
       anchor_(std::move(anchor)) {
   output::make_folders(paths_.stem);
   std::random_device entropy;
-  anchor_.version = format::Anchor().version;
+  anchor_.version = std::clamp(anchor_.version, format::Anchor().version, format::newest_known_version);
   anchor_.trace_id = std::uniform_int_distribution<std::uint64_t>(1)(entropy);
 }
 

@@ -55,7 +55,7 @@ void Communicators::add_groups(const Definitions& definitions) {
     const bool self = type == GroupType::comm_self;
     group_by_id_.set(defined.group_id.value, index);
     groups_.push_back({.self = self, .size = self ? 1 : defined.members.size()});
-    if (type != GroupType::comm_group && type != GroupType::comm_locations && type != GroupType::locations) return;
+    if (type != GroupType::comm_group && !lists_ranks(defined) && type != GroupType::locations) return;
     std::vector<std::uint32_t>& members = groups_.back().members;
     members.reserve(defined.members.size());
     if (type == GroupType::comm_group) {
@@ -63,11 +63,9 @@ void Communicators::add_groups(const Definitions& definitions) {
       const auto global = detail::to_bits(defined.group_flags) & detail::to_bits(GroupFlags::global_members);
       return comm_groups.push_back({index, defined.paradigm, global != 0});
     }
-    for (const std::uint64_t id : defined.members) {
-      const Location* location = locations_.find({id});
+    for (const Location* location : locations_.members_of(defined))
       members.push_back(location != nullptr ? location->index : no_member);
-    }
-    if (type == GroupType::comm_locations) worlds[defined.paradigm] = index;
+    if (lists_ranks(defined)) worlds[defined.paradigm] = index;
   });
   const Group no_world;
   for (const auto& [index, paradigm, global_members] : comm_groups) {

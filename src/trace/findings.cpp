@@ -21,7 +21,7 @@ std::span<const AnomalyKind> anomaly_kinds() {
       {"duplicate_id", "An id is defined twice (the last holds), or a mapping table is (the first holds)"},
       {"wrong_event_count", "A location or a chunk holds another number of events than it declares"},
       {"wrong_definition_count", "The anchor declares another number of definitions or locations than there are"},
-      {"unknown_record", "A record is of a kind that OTF2 3.0 does not have; it is skipped"},
+      {"unknown_record", "A record is of a kind that OTF2 3.2 does not have; it is skipped"},
       {"no_local_definitions", "No location has a definition file, so ids and times are taken as they are"},
       {"no_clock", "The clock's rate is not given, so a tick is taken as a nanosecond"},
       {"misplaced_clock_offset", "A clock offset is not later than the one before it; it is ignored"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 
 #include "base/text.hpp"
 
@@ -51,15 +52,29 @@ Locations::Locations(const Definitions& definitions) {
   assign_ranks(definitions);
 }
 
+std::vector<const Location*> Locations::members_of(const definition::Group& group) const {
+  std::vector<const Location*> members;
+  if (group.group_type != GroupType::comm_location_groups) {
+    for (const std::uint64_t id : group.members) members.push_back(find({id}));
+    return members;
+  }
+  std::unordered_map<std::uint64_t, const Location*> first_threads;
+  for (const Location& location : locations_) {
+    if (location.type == LocationType::cpu_thread) first_threads.try_emplace(location.group.value, &location);
+  }
+  for (const std::uint64_t id : group.members) members.push_back(first_threads[id]);
+  return members;
+}
+
 void Locations::assign_ranks(const Definitions& definitions) {
-  std::vector<std::uint64_t> world;
-  definitions.each_current<definition::Group>([&](definition::Group group) {
+  std::vector<const Location*> world;
+  definitions.each_current<definition::Group>([&](const definition::Group& group) {
     const bool has_ranks = group.paradigm == Paradigm::mpi || (group.paradigm == Paradigm::shmem && world.empty());
-    if (group.group_type == GroupType::comm_locations && has_ranks) world = std::move(group.members);
+    if (lists_ranks(group) && has_ranks) world = members_of(group);
   });
   base::IdIndex<> rank_by_process;
   for (std::uint32_t rank = 0; rank < world.size(); ++rank) {
-    const Location* member = find({world[rank]});
+    const Location* member = world[rank];
     if (member == nullptr) continue;
     // Some producers put several ranks into one group.
     locations_[member->index].rank = rank;

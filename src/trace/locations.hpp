@@ -26,6 +26,11 @@ struct Location {
   std::string host;
 };
 
+/// Whether the group lists all ranks of its paradigm, as locations or as whole processes.
+inline bool lists_ranks(const definition::Group& group) {
+  return group.group_type == GroupType::comm_locations || group.group_type == GroupType::comm_location_groups;
+}
+
 /// All locations, ordered by process and then by id.
 class Locations {
  public:
@@ -40,6 +45,9 @@ class Locations {
     const std::uint32_t index = by_id_[id.value];
     return index == base::IdIndex<>::absent ? nullptr : &locations_[index];
   }
+
+  /// The locations that a group lists, with null for undefined ones. A process stands for its first thread.
+  [[nodiscard]] std::vector<const Location*> members_of(const definition::Group& group) const;
 
   [[nodiscard]] const std::shared_ptr<base::Dictionary>& process_names() const { return process_names_; }
   [[nodiscard]] const std::shared_ptr<base::Dictionary>& thread_names() const { return thread_names_; }

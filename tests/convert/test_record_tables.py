@@ -160,5 +160,5 @@ def test_peers_are_found_through_their_communicators(tmp_path):
 
 def test_an_enumerator_of_a_later_version_is_shown_as_its_number(tmp_path):
     archive = Archive()
-    archive.region("novel", region_role=40)
-    assert rows(convert(archive.write(tmp_path / "trace"), tmp_path / "out"), "regions", "region_role") == [("40",)]
+    archive.region("novel", region_role=41)
+    assert rows(convert(archive.write(tmp_path / "trace"), tmp_path / "out"), "regions", "region_role") == [("41",)]

@@ -55,7 +55,7 @@ def test_unknown_records_and_trailing_fields_are_skipped(tmp_path):
     for location in archive.locations:
         location.events = [(with_trailing_fields(f, a), listed, time, a) for f, listed, time, a in location.events]
         _, attributes, time, _ = location.events[7]
-        location.events[7:7] = [(Raw(89, b"short"), attributes, time, None), (Raw(250, b"long" * 100), [], time, None)]
+        location.events[7:7] = [(Raw(93, b"short"), attributes, time, None), (Raw(250, b"long" * 100), [], time, None)]
     anchor = write_by_hand(archive, tmp_path, version=(3, 9, 0))
     ids = [location.id for location in archive.locations]
     assert_same_records(records_of(read_back(anchor, ids, as_stored=True)), expected)

@@ -9,6 +9,7 @@ dependencies:
   - pandas=3.0.6
   - pyarrow=25.0.0
   - polars=1.44.2
+  - fastparquet=2025.12.0
   - python-duckdb=1.5.1
   - matplotlib-base=3.11.2
   - nanobind=2.12.0

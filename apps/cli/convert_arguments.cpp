@@ -12,6 +12,12 @@ ConvertArguments::ConvertArguments(Command& command) : trace_(command) {
   command.option("--format", &settings_.options.format, "", "The files' format (default: parquet)").one_of(formats);
   command.option("--layout", &layout_, "", "A folder for each table (the default), or FastOTF2's files")
       .one_of({"tables", "fastotf2"});
+  command.option("--compression", &settings_.options.compression, "", "Of Parquet's pages (default: none)")
+      .one_of({"none", "zstd"});
+  command
+      .option("--encoding", &settings_.options.encoding, "",
+              "plain is larger, for readers without delta encoding (default: auto)")
+      .one_of({"auto", "plain"});
   command.option("--tables", &tables_, "A,B", "Only these tables; `default` stands for the usual ones");
   command.flag("--force", &settings_.options.force, "Replace the tables that DIR holds");
   command.flag("--raw-text", &settings_.options.raw_text,

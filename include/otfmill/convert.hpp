@@ -22,6 +22,10 @@ struct ConvertOptions {
   bool force = false;
   /// In CSV, put no apostrophe before a name that starts like a spreadsheet formula.
   bool raw_text = false;
+  /// Of Parquet's pages: "none" or "zstd".
+  std::string compression = "none";
+  /// Of Parquet's integers: "auto", or "plain" for readers without delta encoding. The `fastotf2` layout is plain.
+  std::string encoding = "auto";
 };
 
 struct ConvertResult {

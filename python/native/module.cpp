@@ -127,17 +127,18 @@ void bind_trace(nb::module_& module) {
     for (const conversion::TableKind& kind : conversion::table_kinds()) names.emplace_back(kind.name);
     return names;
   });
-  module.def("convert",
-             [](const Trace& trace, const nb::bytes& encoded, const std::string& format, const std::string& layout,
-                const Names& tables, bool force, bool raw_text, const ReadOptions& read) {
-               const std::string folder = path_of(encoded);
-               const nb::gil_scoped_release released;
-               const ConvertOptions options{format, choose<Layout>("layout", layout, {"tables", "fastotf2"}), tables,
-                                            force, raw_text};
-               const ConvertResult result = convert(trace, folder, options, interruptible(read));
-               warn(result.warnings);
-               return std::tuple(result.events, result.rows, result.files, result.bytes);
-             });
+  module.def("convert", [](const Trace& trace, const nb::bytes& encoded, const std::string& format,
+                           const std::string& layout, const Names& tables, bool force, bool raw_text,
+                           const std::string& compression, const std::string& encoding, const ReadOptions& read) {
+    const std::string folder = path_of(encoded);
+    const nb::gil_scoped_release released;
+    const ConvertOptions options{
+        format,  choose<Layout>("layout", layout, {"tables", "fastotf2"}), tables, force, raw_text, compression,
+        encoding};
+    const ConvertResult result = convert(trace, folder, options, interruptible(read));
+    warn(result.warnings);
+    return std::tuple(result.events, result.rows, result.files, result.bytes);
+  });
 }
 
 /// The rows, and the notes that go with them.

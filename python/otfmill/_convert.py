@@ -28,17 +28,29 @@ def convert(
     tables: Names | None = None,
     force: bool = False,
     raw_text: bool = False,
+    compression: Literal["none", "zstd"] = "none",
+    encoding: Literal["auto", "plain"] = "auto",
     **options: Unpack[ReadOptions],
 ) -> ConvertResult:
     """Writes a trace's tables into the folder `output`, whole or not at all, as `otfmill convert` does.
 
     `tables` are names, globs or "default". `force` replaces the tables that the folder holds. With `raw_text`, CSV has
-    no apostrophe before a name that starts like a spreadsheet formula. It needs no other Python package.
+    no apostrophe before a name that starts like a spreadsheet formula. `compression` and `encoding` are for Parquet;
+    "plain" suits readers without delta encoding. It needs no other Python package.
     """
     read = native_options(options)
     opened = trace if isinstance(trace, Trace) else Trace(trace)
     names = chosen("tables", tables)
     counts = _native.convert(
-        opened._trace, os.fsencode(output), format, layout, names, bool(force), bool(raw_text), read
+        opened._trace,
+        os.fsencode(output),
+        format,
+        layout,
+        names,
+        bool(force),
+        bool(raw_text),
+        compression,
+        encoding,
+        read,
     )
     return ConvertResult(*counts)

@@ -34,6 +34,8 @@ def convert(
     tables: list[str],
     force: bool,
     raw_text: bool,
+    compression: str,
+    encoding: str,
     read: ReadOptions,
     /,
 ) -> tuple[int, int, int, int]: ...

@@ -38,7 +38,10 @@ ConvertResult ConvertReport::result() const {
 }
 
 Conversion::Conversion(const trace::Archive& archive, const ConvertSettings& settings)
-    : archive_(archive), settings_(settings), format_(output::find_file_format(settings.options.format)) {
+    : archive_(archive),
+      settings_(settings),
+      format_(output::find_file_format(settings.options.format)),
+      format_options_(output::format_options(settings.options)) {
   if (settings.folder.empty()) throw UsageError("the output folder has no name");
   if (!is_fastotf2())
     tables_ = conversion::choose_tables(archive, settings.options.tables);
@@ -59,7 +62,7 @@ scan::ScanPlan Conversion::plan() const {
 
 void Conversion::write_events(const scan::ScanPlan& plan, const std::string& staging, std::size_t share,
                               ConvertReport& report) const {
-  output::FileSet files(staging, format_, {settings_.options.raw_text});
+  output::FileSet files(staging, format_, format_options_);
   scan::ScanOptions options{.call_rows = scan::CallRows::overlapping_window, .progress = settings_.read.progress};
   options.decoding.visible_regions = settings_.visible_regions;
   if (is_fastotf2()) {
@@ -75,7 +78,7 @@ void Conversion::write_events(const scan::ScanPlan& plan, const std::string& sta
 
 void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& staging,
                                     ConvertReport& report) const {
-  output::FileSet files(staging, format_, {settings_.options.raw_text});
+  output::FileSet files(staging, format_, format_options_);
   output::FileSet::Writer writer(files);
   std::size_t commits = 0;
   for (const conversion::ChosenTable& table : tables_) {

@@ -61,6 +61,7 @@ class Conversion {
   const trace::Archive& archive_;
   const ConvertSettings& settings_;
   const output::FileFormat& format_;
+  output::FormatOptions format_options_;
   std::vector<conversion::ChosenTable> tables_;
 };
 

@@ -12,7 +12,7 @@ target_link_options(otfmill PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOUR
 target_compile_features(otfmill PUBLIC cxx_std_20)
 target_include_directories(otfmill PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(otfmill PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(otfmill PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/otfmill)

@@ -27,4 +27,18 @@ const FileFormat& find_file_format(std::string_view name) {
   throw UsageError(fmt::format("'{}' is not a format; the formats are {}", name, known));
 }
 
+FormatOptions format_options(const ConvertOptions& options) {
+  const std::string compression = base::lower_case(options.compression);
+  if (compression != "none" && compression != "zstd")
+    throw UsageError(fmt::format("'{}' is not a compression; the choices are none and zstd", options.compression));
+  if (compression == "zstd" && find_file_format(options.format).name != "parquet")
+    throw UsageError(fmt::format("only Parquet files can be compressed, not {}", options.format));
+  const std::string encoding = base::lower_case(options.encoding);
+  if (encoding != "auto" && encoding != "plain")
+    throw UsageError(fmt::format("'{}' is not an encoding; the choices are auto and plain", options.encoding));
+  return {.raw_text = options.raw_text,
+          .deltas = encoding == "auto" && options.layout == Layout::tables,
+          .zstd = compression == "zstd"};
+}
+
 }  // namespace otfmill::output

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "format/buffer.hpp"
+#include "otfmill/convert.hpp"
 #include "table/batch.hpp"
 
 namespace otfmill::output {
@@ -24,7 +25,14 @@ constexpr std::string_view layout_version = "1";
 struct FormatOptions {
   /// In CSV, leave a text that starts like a spreadsheet formula as it is.
   bool raw_text = false;
+  /// In Parquet, store integers as deltas where that is shorter. Not every reader can read those.
+  bool deltas = false;
+  /// In Parquet, compress the pages.
+  bool zstd = false;
 };
+
+/// Throws `UsageError` for an unknown word, or for options that do not go together.
+FormatOptions format_options(const ConvertOptions& options);
 
 struct Block {
   Bytes bytes;
@@ -37,7 +45,7 @@ struct Block {
 class Encoder {
  public:
   virtual ~Encoder() = default;
-  /// The batch has between 1 and `table::batch_rows` rows. `block.bytes` is empty.
+  /// The batch has at least one row. `block.bytes` is empty.
   virtual void encode(const Batch& batch, Block& block) = 0;
 };
 
@@ -45,9 +53,12 @@ class Encoder {
 class Framing {
  public:
   virtual ~Framing() = default;
+  /// A second head replaces the first. It is no shorter, and the blocks must be moved by the difference.
   virtual void write_head(Bytes& out) = 0;
+  /// Whether the blocks need more in the head than was known when it was written.
+  [[nodiscard]] virtual bool head_is_outdated() const { return false; }
   virtual void place(const Block& /*block*/, std::uint64_t /*offset*/) {}
-  virtual void write_tail(std::uint64_t /*offset*/, Bytes& /*out*/) {}
+  virtual void write_tail(Bytes& /*out*/) {}
 };
 
 struct FileFormat {
@@ -55,6 +66,7 @@ struct FileFormat {
   std::string_view name;
   std::unique_ptr<Encoder> (*make_encoder)(FormatOptions options);
   std::unique_ptr<Framing> (*make_framing)(table::SchemaPtr schema);
+  std::size_t most_blocks = SIZE_MAX;
 };
 
 std::span<const FileFormat> file_formats();

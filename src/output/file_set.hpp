@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ class FileSet {
     FileSet& files_;
     std::unique_ptr<Encoder> encoder_;
     std::vector<Entry> entries_;
+    /// By file, since the last commit.
+    std::map<std::string, std::size_t> small_batches_;
   };
 
   /// Ends the files that are still open, and lists all by name. No writer may be at work.
@@ -60,8 +63,11 @@ class FileSet {
   struct OpenFile;
 
   void place(Entry& entry, Writer& writer, std::vector<Write>& writes);
-  static void place_gathered(OpenFile& file, Writer& writer, std::vector<Write>& writes);
-  static void end_file(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  void place_block(OpenFile& file, Block block, std::vector<Write>& writes);
+  void place_gathered(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  void end_file(OpenFile& file, Writer& writer, std::vector<Write>& writes);
+  void replace_head(OpenFile& file, std::vector<Write>& writes);
+  bool is_crowded(const std::string& file);
   void perform(std::vector<Write>& writes);
 
   std::string folder_;
@@ -71,6 +77,10 @@ class FileSet {
   std::mutex order_mutex_;
   base::InOrder<std::vector<Entry>> units_;
   std::map<std::string, std::unique_ptr<OpenFile>> files_;
+
+  /// The files that are about to run out of blocks. All their rows are gathered.
+  std::mutex crowded_mutex_;
+  std::set<std::string> crowded_;
 
   /// Touching fresh memory costs more than encoding into it, so large buffers go round.
   std::mutex spare_mutex_;

@@ -23,7 +23,7 @@ void encode_table(const Batch& table, const FileFormat& format, FormatOptions op
     framing->place(block, offset);
     hand_over();
   });
-  framing->write_tail(offset, block.bytes);
+  framing->write_tail(block.bytes);
   hand_over();
 }
 

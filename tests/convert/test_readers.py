@@ -1,4 +1,4 @@
-"""pyarrow, pandas, Polars and DuckDB read every table, and read it alike."""
+"""pyarrow, pandas, fastparquet, Polars and DuckDB read every table, and read it alike."""
 
 import csv
 import json
@@ -14,12 +14,16 @@ import pyarrow.ipc
 import pyarrow.parquet
 import pytest
 
-from support.tables import convert, in_order, plain, read_files, read_table, table_names
+from support.archives import Archive
+from support.programs import SAMPLE
+from support.tables import convert, in_order, plain, read_files, read_table, read_with_fastparquet, table_names
 from support.traces import make_trace, real_trace
 
 
-@pytest.fixture(scope="module", params=["specimen", "cluster", "scorep3.0-tracer-stencil64"])
+@pytest.fixture(scope="module", params=["specimen", "sample", "cluster", "scorep3.0-tracer-stencil64"])
 def trace(request, specimen_trace, tmp_path_factory):
+    if request.param == "sample":
+        return SAMPLE
     if request.param == "cluster":
         return make_trace("cluster", "450e3", tmp_path_factory.mktemp("cluster") / "trace")
     return specimen_trace if request.param == "specimen" else real_trace(request.param)
@@ -30,6 +34,7 @@ def assert_read_alike(path, pattern):
     expected.validate(full=True)
     readings = {
         "pandas": pa.Table.from_pandas(pandas.read_parquet(path, dtype_backend="pyarrow")),
+        "fastparquet": read_with_fastparquet(path),
         "Polars": polars.read_parquet(pattern).to_arrow(),
         "DuckDB": duckdb.read_parquet(str(pattern)).to_arrow_table(),
     }
@@ -38,8 +43,9 @@ def assert_read_alike(path, pattern):
     assert len(pandas.read_parquet(path)) == expected.num_rows
 
 
-def test_parquet_tables_read_alike(trace, tmp_path):
-    out = convert(trace, tmp_path / "out")
+@pytest.mark.parametrize("options", [[], ["--encoding", "plain", "--compression", "zstd"]], ids=["default", "zstd"])
+def test_parquet_tables_read_alike(trace, options, tmp_path):
+    out = convert(trace, tmp_path / "out", *options)
     for name in table_names(out):
         assert_read_alike(out / name, out / name / "*.parquet")
 
@@ -53,6 +59,27 @@ def test_parquet_files_of_the_fastotf2_layout_read_alike(trace, tmp_path):
         assert_read_alike(copy, copy)
 
 
+def read_as_a_stream(path):
+    """Without the footer, a reader knows only the dictionaries that came before a batch."""
+    return pyarrow.ipc.open_stream(path.read_bytes()[8:]).read_all()
+
+
+@pytest.mark.parametrize("late_texts", [3, 3000])
+def test_an_arrow_dictionary_that_grows_while_its_file_is_written(late_texts, tmp_path):
+    archive = Archive()
+    thread = archive.location()
+    thread.leaf("first", 0, 0)
+    # The first megabyte of events is written before the names of the undefined regions are known.
+    for time in range(1, 110_000):
+        thread.leaf(0, time, time)
+    for region in range(1, late_texts + 1):
+        thread.leaf(region, 110_000, 110_000)
+    out = convert(archive.write(tmp_path / "trace"), tmp_path / "out", "--format", "arrow", "-j1")
+    expected = ["first"] * 110_000 + [f"<undefined region {region}>" for region in range(1, late_texts + 1)]
+    for table in (read_table(out, "calls"), read_as_a_stream(out / "calls/part-00000.arrow")):
+        assert table["name"].to_pylist() == expected
+
+
 def test_arrow_files_are_valid_and_hold_the_rows_of_the_parquet_files(trace, tmp_path):
     arrow, parquet = (convert(trace, tmp_path / name, "--format", name) for name in ("arrow", "parquet"))
     assert table_names(arrow) == table_names(parquet)
@@ -61,6 +88,7 @@ def test_arrow_files_are_valid_and_hold_the_rows_of_the_parquet_files(trace, tmp
         for part in (arrow / name).iterdir():
             table = pyarrow.ipc.open_file(part).read_all()
             table.validate(full=True)
+            assert read_as_a_stream(part).equals(table)
             # pandas refuses a dictionary that holds a value twice.
             assert len(pandas.read_feather(part)) == table.num_rows
         assert in_order(read_table(arrow, name)).equals(expected), name

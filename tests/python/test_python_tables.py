@@ -173,6 +173,15 @@ def test_convert_writes_what_libotf2_reads(file_format, layout, tmp_path):
     assert (result.files, result.bytes) == (len(files), sum(file.stat().st_size for file in files))
 
 
+def test_convert_takes_a_compression_and_an_encoding(tmp_path):
+    otfmill.convert(SAMPLE, tmp_path, compression="zstd", encoding="plain")
+    group = pyarrow.parquet.read_metadata(tmp_path / "calls/part-00000.parquet").row_group(0)
+    columns = [group.column(index) for index in range(group.num_columns)]
+    assert all(column.compression == "ZSTD" and "DELTA_BINARY_PACKED" not in column.encodings for column in columns)
+    with pytest.raises(otfmill.Error, match="none and zstd"):
+        otfmill.convert(SAMPLE, tmp_path / "other", compression="gzip")
+
+
 def test_convert_takes_a_selection_and_replaces_only_by_force(small, tmp_path):
     otfmill.convert(small, tmp_path, tables="calls")
     with pytest.raises(otfmill.Error, match="force"):

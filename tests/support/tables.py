@@ -1,5 +1,6 @@
 """Converting a trace, and reading the tables back with pyarrow."""
 
+import fastparquet
 import pyarrow as pa
 import pyarrow.dataset
 
@@ -30,6 +31,11 @@ def read_files(paths):
 
 def read_table(folder, name):
     return read_files((folder / name).glob("part-*"))
+
+
+def read_with_fastparquet(path):
+    """Not through pandas, which would make floats of integers that have nulls."""
+    return pa.Table.from_pandas(fastparquet.ParquetFile(str(path)).to_pandas())
 
 
 def in_order(table):

@@ -1,5 +1,5 @@
-// Arrow's IPC file format, also known as Feather. A block is a record batch. The dictionaries come after the last
-// batch, when they are complete: a file may hold them anywhere, but may not replace them.
+// Arrow's IPC file format, also known as Feather. A block is a record batch. The dictionaries belong to the head:
+// some readers need them before the batches, and others take no additions to them.
 
 #include "output/arrow/ipc_messages.hpp"
 #include "output/file_format.hpp"
@@ -26,12 +26,33 @@ class ArrowEncoder final : public Encoder {
 
 class ArrowFraming final : public Framing {
  public:
-  explicit ArrowFraming(table::SchemaPtr schema) : schema_(std::move(schema)) {}
+  explicit ArrowFraming(table::SchemaPtr schema) : schema_(std::move(schema)) {
+    for (std::size_t column = 0; column < schema_->columns.size(); ++column) {
+      if (is_dictionary(*schema_, schema_->columns[column])) dictionary_columns_.push_back(column);
+    }
+  }
 
   void write_head(Bytes& out) override {
     append_text(out, ipc_magic);
     out.append(2, 0);
     append_schema_message(*schema_, out);
+    dictionaries_.clear();
+    entries_ = 0;
+    for (const std::size_t column : dictionary_columns_) {
+      ArrowBuffers texts;
+      texts.add_dictionary(*schema_->columns[column].dictionary);
+      entries_ += static_cast<std::size_t>(texts.nodes.front().length);
+      if (column == dictionary_columns_.back()) texts.body.append(spare_bytes(texts, column, out.size()), 0);
+      dictionaries_.push_back(append_batch_message(texts, column, out));
+    }
+    for (MessageExtent& batch : batches_) batch.offset += static_cast<std::int64_t>(out.size() - head_bytes_);
+    head_bytes_ = out.size();
+  }
+
+  [[nodiscard]] bool head_is_outdated() const override {
+    std::size_t entries = 0;
+    for (const std::size_t column : dictionary_columns_) entries += schema_->columns[column].dictionary->size();
+    return entries != entries_;
   }
 
   void place(const Block& block, std::uint64_t offset) override {
@@ -39,21 +60,26 @@ class ArrowFraming final : public Framing {
     batches_.back().offset = static_cast<std::int64_t>(offset);
   }
 
-  void write_tail(std::uint64_t offset, Bytes& out) override {
-    std::vector<MessageExtent> dictionaries;
-    for (std::size_t index = 0; index < schema_->columns.size(); ++index) {
-      if (!is_dictionary(*schema_, schema_->columns[index])) continue;
-      ArrowBuffers texts;
-      texts.add_dictionary(*schema_->columns[index].dictionary);
-      dictionaries.push_back(append_batch_message(texts, index, out));
-      dictionaries.back().offset += static_cast<std::int64_t>(offset);
-    }
-    append_footer(*schema_, dictionaries, batches_, out);
+  void write_tail(Bytes& out) override {
+    append_footer(*schema_, dictionaries_, batches_, out);
     append_text(out, ipc_magic);
   }
 
  private:
+  /// The padding of the last dictionary, into which the dictionaries can grow without moving the batches.
+  [[nodiscard]] std::size_t spare_bytes(const ArrowBuffers& last, std::size_t column, std::size_t offset) const {
+    constexpr std::size_t first_room = 4096;
+    if (head_bytes_ == 0) return first_room;
+    Bytes unpadded;
+    append_batch_message(last, column, unpadded);
+    return head_bytes_ - std::min(head_bytes_, offset + unpadded.size());
+  }
+
   table::SchemaPtr schema_;
+  std::vector<std::size_t> dictionary_columns_;
+  std::size_t head_bytes_ = 0;
+  std::size_t entries_ = 0;  ///< Of all dictionaries in the head.
+  std::vector<MessageExtent> dictionaries_;
   std::vector<MessageExtent> batches_;
 };
 

@@ -45,6 +45,7 @@ struct DeltaBlock {
   std::array<std::uint64_t, delta_block> deltas;
   std::int64_t least;
   std::array<std::uint8_t, miniblocks> widths;
+  bool too_wide;
 };
 
 /// Of the `delta_block` values that follow `values[0]`.
@@ -63,18 +64,31 @@ OTFMILL_VECTORISED void measure_deltas(const std::uint64_t* __restrict values, D
   std::int64_t least = INT64_MAX;
   for (const std::int64_t candidate : least_in_lane) least = std::min(least, candidate);
   block.least = least;
+  std::uint64_t all_bits = 0;
   for (std::size_t miniblock = 0; miniblock < miniblocks; ++miniblock) {
     std::uint64_t bits = 0;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < pack_group; ++i)
       bits |= block.deltas[miniblock * pack_group + i] - static_cast<std::uint64_t>(least);
     block.widths[miniblock] = static_cast<std::uint8_t>(std::bit_width(bits));
+    all_bits |= bits;
   }
+  block.too_wide = all_bits >> widest_delta != 0;
 }
 
-void append_delta_block(const std::uint64_t* values, std::size_t count, Bytes& out) {
-  DeltaBlock block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled in by the next line.
-  measure_deltas(values, block);
+/// Of a page's last values, which do not fill a block. Padding and the widths of unused miniblocks are zero.
+void measure_last_deltas(Values values, DeltaBlock& block) {
+  // Repeating the last delta changes neither the minimum nor a width.
+  std::array<std::uint64_t, delta_block + 1> padded{};
+  std::copy(values.begin(), values.end(), padded.begin());
+  for (std::size_t i = values.size(); i < padded.size(); ++i) padded[i] = 2 * padded[i - 1] - padded[i - 2];
+  measure_deltas(padded.data(), block);
+  const std::size_t count = values.size() - 1;
+  std::fill(block.deltas.begin() + count, block.deltas.end(), static_cast<std::uint64_t>(block.least));
+  std::fill(block.widths.begin() + (count + pack_group - 1) / pack_group, block.widths.end(), 0);
+}
+
+void append_delta_block(const DeltaBlock& block, std::size_t count, Bytes& out) {
   unsigned char* to = store_varint(out.room(max_varint_bytes + miniblocks * (1 + pack_room)), zigzag(block.least));
   to = format::store(to, block.widths);
   for (std::size_t first = 0; first < count; first += pack_group) {
@@ -136,19 +150,39 @@ void append_hybrid(Values values, std::uint64_t base, unsigned width, Bytes& out
   append_packed(values.subspan(written), base, width, out);
 }
 
-void append_deltas(Values values, std::int64_t first, Bytes& out) {
+std::size_t narrow_delta_prefix(Values values) {
+  std::int64_t least = INT64_MAX;
+  std::int64_t greatest = INT64_MIN;
+  for (std::size_t next = 1; next < values.size(); ++next) {
+    const auto delta = static_cast<std::int64_t>(values[next] - values[next - 1]);
+    least = std::min(least, delta);
+    greatest = std::max(greatest, delta);
+    if ((static_cast<std::uint64_t>(greatest) - static_cast<std::uint64_t>(least)) >> widest_delta != 0) return next;
+  }
+  return values.size();
+}
+
+void append_delta_header(std::size_t count, std::int64_t first, Bytes& out) {
   unsigned char* to = out.room(4 * max_varint_bytes);
-  for (const std::uint64_t number : {delta_block, miniblocks, values.size(), zigzag(first)})
-    to = store_varint(to, number);
+  for (const std::uint64_t number : {delta_block, miniblocks, count, zigzag(first)}) to = store_varint(to, number);
   out.end_at(to);
-  for (; values.size() > delta_block; values = values.subspan(delta_block))
-    append_delta_block(values.data(), delta_block, out);
-  if (values.size() < 2) return;
-  // The last block is filled up by repeating its last delta, which changes neither its minimum nor a width.
-  std::array<std::uint64_t, delta_block + 1> padded{};
-  std::copy(values.begin(), values.end(), padded.begin());
-  for (std::size_t i = values.size(); i < padded.size(); ++i) padded[i] = 2 * padded[i - 1] - padded[i - 2];
-  append_delta_block(padded.data(), values.size() - 1, out);
+}
+
+std::size_t append_delta_blocks(Values values, Bytes& out) {
+  DeltaBlock block;  // NOLINT(cppcoreguidelines-pro-type-member-init): measuring fills it in.
+  std::size_t done = 0;
+  for (; values.size() - done > delta_block; done += delta_block) {
+    measure_deltas(&values[done], block);
+    if (block.too_wide) break;
+    append_delta_block(block, delta_block, out);
+  }
+  Values last = values.subspan(done, std::min(values.size() - done, delta_block));
+  last = last.first(narrow_delta_prefix(last));
+  if (last.size() > 1) {
+    measure_last_deltas(last, block);
+    append_delta_block(block, last.size() - 1, out);
+  }
+  return done + last.size();
 }
 
 bool all_equal(Values values) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "format/wire.hpp"
 #include "output/file_format.hpp"
 
 namespace otfmill::output::parquet {
@@ -17,8 +18,27 @@ void append_hybrid(Values values, std::uint64_t base, unsigned width, Bytes& out
 /// The hybrid's form of one value that repeats.
 void append_run(std::uint64_t value, std::size_t count, unsigned width, Bytes& out);
 
-/// DELTA_BINARY_PACKED, with 64-bit arithmetic. `first` is written in place of `values[0]`.
-void append_deltas(Values values, std::int64_t first, Bytes& out);
+/// Levels and texts are stored after their length in bytes.
+template <class Append>
+void append_sized(Bytes& out, Append append) {
+  out.extend(sizeof(std::uint32_t));
+  const std::size_t start = out.size();
+  append();
+  format::store(&out[start - sizeof(std::uint32_t)], static_cast<std::uint32_t>(out.size() - start));
+}
+
+/// The most bits that a delta gets. Parquet allows 64, but fastparquet silently misreads more than these.
+constexpr unsigned widest_delta = 28;
+
+/// How many values from the start have deltas that fit `widest_delta` in one block.
+std::size_t narrow_delta_prefix(Values values);
+
+/// The header of DELTA_BINARY_PACKED.
+void append_delta_header(std::size_t count, std::int64_t first, Bytes& out);
+
+/// Its blocks, with 64-bit arithmetic, up to the first delta that would be too wide. Returns how many values they
+/// hold, with the first.
+std::size_t append_delta_blocks(Values values, Bytes& out);
 
 bool all_equal(Values values);
 

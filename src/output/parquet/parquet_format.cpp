@@ -1,6 +1,7 @@
 // A block is a row group. The numbers are those of parquet.thrift in Apache's parquet-format.
 
 #include <array>
+#include <bit>
 
 #include "format/wire.hpp"
 #include "output/arrow/ipc_messages.hpp"
@@ -15,6 +16,8 @@ namespace {
 using Type = ThriftWriter::Type;
 
 constexpr std::string_view file_magic = "PAR1";
+/// A row group's ordinal is an i16, and some readers refuse a file with more.
+constexpr std::size_t most_row_groups = INT16_MAX;
 enum class PhysicalType : std::uint8_t { int32 = 1, int64 = 2, float64 = 5, byte_array = 6 };
 enum class Repetition : std::uint8_t { required = 0, optional = 1, repeated = 2 };
 enum class ConvertedType : std::uint8_t { utf8 = 0, list = 3, uint32 = 13, uint64 = 14 };
@@ -59,12 +62,12 @@ void write_leaf(ThriftWriter& thrift, std::string_view name, ColumnType type, Re
   thrift.end_struct();
 }
 
-void write_group(ThriftWriter& thrift, std::string_view name, Repetition repetition, std::size_t children,
-                 bool is_list) {
+/// A group of one child.
+void write_group(ThriftWriter& thrift, std::string_view name, Repetition repetition, bool is_list) {
   thrift.begin_element();
   thrift.i32(3, repetition);
   thrift.text(4, name);
-  thrift.i32(5, children);
+  thrift.i32(5, 1);
   if (is_list) {
     thrift.i32(6, ConvertedType::list);
     thrift.begin_struct(10);
@@ -78,11 +81,14 @@ void write_schema(ThriftWriter& thrift, const table::Schema& schema) {
   std::size_t elements = 1;
   for (const table::ColumnSchema& column : schema.columns) elements += column.list ? 3 : 1;
   thrift.begin_list(2, Type::structure, elements);
-  write_group(thrift, "schema", Repetition::required, schema.columns.size(), false);
+  thrift.begin_element();
+  thrift.text(4, "schema");
+  thrift.i32(5, schema.columns.size());
+  thrift.end_struct();
   for (const table::ColumnSchema& column : schema.columns) {
     if (column.list) {
-      write_group(thrift, column.name, Repetition::required, 1, true);
-      write_group(thrift, "list", Repetition::repeated, 1, false);
+      write_group(thrift, column.name, Repetition::required, true);
+      write_group(thrift, "list", Repetition::repeated, false);
     }
     write_leaf(thrift, column.list ? "element" : column.name, column.type,
                column.nullable ? Repetition::optional : Repetition::required);
@@ -91,33 +97,31 @@ void write_schema(ThriftWriter& thrift, const table::Schema& schema) {
 
 void write_column_chunk(ThriftWriter& thrift, const table::ColumnSchema& column, const ColumnChunk& chunk,
                         std::uint64_t offset) {
-  const bool has_dictionary = chunk.encoding == Encoding::rle_dictionary;
   thrift.begin_element();
   thrift.i64(2, 0);  // Deprecated, but required.
   thrift.begin_struct(3);
   thrift.i32(1, physical_type(column.type));
-  thrift.begin_list(2, Type::i32, has_dictionary ? 3 : 2);
-  if (has_dictionary) thrift.number(Encoding::plain);
-  thrift.number(Encoding::rle);
-  thrift.number(chunk.encoding);
+  thrift.begin_list(2, Type::i32, static_cast<std::size_t>(std::popcount(chunk.encodings)));
+  for (std::uint32_t left = chunk.encodings; left != 0; left &= left - 1) thrift.number(std::countr_zero(left));
   thrift.begin_list(3, Type::binary, column.list ? 3 : 1);
   thrift.text(column.name);
   if (column.list) {
     thrift.text("list");
     thrift.text("element");
   }
-  thrift.i32(4, 0);  // No codec.
+  thrift.i32(4, chunk.codec);
   thrift.i64(5, chunk.levels);
-  thrift.i64(6, chunk.end - chunk.begin);
+  thrift.i64(6, chunk.uncompressed_bytes);
   thrift.i64(7, chunk.end - chunk.begin);
   thrift.i64(9, offset + chunk.data_page);
-  if (has_dictionary) thrift.i64(11, offset + chunk.begin);
+  if (chunk.data_page != chunk.begin) thrift.i64(11, offset + chunk.begin);
   thrift.begin_struct(12);
   thrift.i64(3, chunk.nulls);
   if (chunk.range) {
     thrift.text(5, chunk.range->second);
     thrift.text(6, chunk.range->first);
   }
+  if (column.type == ColumnType::float64) thrift.i64(9, chunk.nans);
   thrift.end_struct();
   thrift.end_struct();
   thrift.end_struct();
@@ -141,6 +145,8 @@ void write_metadata(ThriftWriter& thrift, const table::Schema& schema) {
 
 class ParquetEncoder final : public Encoder {
  public:
+  explicit ParquetEncoder(FormatOptions options) : columns_(options) {}
+
   void encode(const Batch& batch, Block& block) override {
     std::vector<ColumnChunk> chunks;
     chunks.reserve(batch.columns.size());
@@ -164,9 +170,12 @@ class ParquetFraming final : public Framing {
     const auto& chunks = std::any_cast<const std::vector<ColumnChunk>&>(block.layout);
     ThriftWriter thrift(row_groups_);
     thrift.begin_list(1, Type::structure, chunks.size());
-    for (std::size_t index = 0; index < chunks.size(); ++index)
+    std::uint64_t uncompressed_bytes = 0;
+    for (std::size_t index = 0; index < chunks.size(); ++index) {
       write_column_chunk(thrift, schema_->columns[index], chunks[index], offset);
-    thrift.i64(2, block.bytes.size());
+      uncompressed_bytes += chunks[index].uncompressed_bytes;
+    }
+    thrift.i64(2, uncompressed_bytes);
     thrift.i64(3, block.rows);
     thrift.i64(5, offset);
     thrift.i64(6, block.bytes.size());
@@ -175,15 +184,15 @@ class ParquetFraming final : public Framing {
     rows_ += block.rows;
   }
 
-  void write_tail(std::uint64_t /*offset*/, Bytes& out) override {
+  void write_tail(Bytes& out) override {
     ThriftWriter thrift(out);
-    thrift.i32(1, 2);  // The format's version.
+    thrift.i32(1, 1);  // The version that parquet.thrift asks for, whatever the encodings.
     write_schema(thrift, *schema_);
     thrift.i64(3, rows_);
     thrift.begin_list(4, Type::structure, row_group_count_);
     out.append(row_groups_);
     if (!schema_->plain) write_metadata(thrift, *schema_);
-    thrift.text(6, "otfmill version " OTFMILL_VERSION);
+    thrift.text(6, "otfmill version " OTFMILL_VERSION " (build " OTFMILL_VERSION ")");
     // Each column is ordered as its type is. Without saying so, readers ignore the statistics.
     thrift.begin_list(7, Type::structure, schema_->columns.size());
     for (std::size_t index = 0; index < schema_->columns.size(); ++index) {
@@ -208,12 +217,14 @@ class ParquetFraming final : public Framing {
 }  // namespace parquet
 
 FileFormat parquet_format() {
-  return {
-      "parquet",
-      [](FormatOptions /*options*/) -> std::unique_ptr<Encoder> { return std::make_unique<parquet::ParquetEncoder>(); },
-      [](table::SchemaPtr schema) -> std::unique_ptr<Framing> {
-        return std::make_unique<parquet::ParquetFraming>(std::move(schema));
-      }};
+  return {"parquet",
+          [](FormatOptions options) -> std::unique_ptr<Encoder> {
+            return std::make_unique<parquet::ParquetEncoder>(options);
+          },
+          [](table::SchemaPtr schema) -> std::unique_ptr<Framing> {
+            return std::make_unique<parquet::ParquetFraming>(std::move(schema));
+          },
+          parquet::most_row_groups};
 }
 
 }  // namespace otfmill::output

@@ -48,17 +48,6 @@ class ThriftWriter {
     text(value);
   }
 
-  /// An i32 that is known only later: it takes all five bytes, for `set_reserved` to fill in. Returns their offset.
-  std::size_t reserve_i32(int id) {
-    field(id, Type::i32);
-    out_.extend(5);
-    return out_.size() - 5;
-  }
-  static void set_reserved(Bytes& out, std::size_t offset, std::size_t value) {
-    for (std::size_t i = 0; i < 5; ++i)
-      out[offset + i] = static_cast<unsigned char>((value << 1 >> 7 * i & 0x7f) | (i < 4 ? 0x80 : 0));
-  }
-
   void begin_struct(int id) {
     field(id, Type::structure);
     begin_element();

@@ -6,7 +6,7 @@
 namespace otfmill::cli {
 
 TraceArguments::TraceArguments(Command& command) {
-  command.option("TRACE", &path_, "", "An OTF2 anchor file, or a folder that holds one").required();
+  command.option("TRACE", &path_, "", "An OTF2 anchor file, or a folder, tar or zip file that holds one").required();
   command.option("-j,--threads", &read_.threads, "N", "Threads to use (default: one for each CPU)").in_group("Reading");
   command.flag("--salvage", &open_.salvage, "Use what is sound in a damaged trace").in_group("Reading");
   const auto selects = [&](const char* names, Option::Target target, const char* value_name, const char* help) {

@@ -21,10 +21,16 @@ struct Fields<scan::ScanReport> {
 
 std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path, OpenOptions options) {
   trace::ArchiveHead head;
-  team.leader_step([&] { head = trace::read_archive_head(path); });
+  team.leader_step([&] {
+    if (!trace::packed_file_of(path)) head = trace::read_archive_head(path);
+  });
   head = broadcast(team, head);
   std::unique_ptr<trace::Archive> archive;
-  team.step([&] { archive = std::make_unique<trace::Archive>(head, options); });
+  team.step([&] {
+    // The temporary folder is not shared, so each rank unpacks a copy of its own.
+    if (head.anchor_path.empty()) head = trace::read_archive_head(path);
+    archive = std::make_unique<trace::Archive>(head, options);
+  });
   return archive;
 }
 

@@ -1,5 +1,6 @@
 #include "format/anchor.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include "format/byte_reader.hpp"
@@ -21,25 +22,8 @@ constexpr std::uint8_t zlib_compression = 2;
 
 std::string_view as_text(ByteSpan bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
-bool starts_like_a_chunk(ByteSpan bytes) {
-  return bytes.size() >= 2 && bytes[0] == code::chunk_header &&
-         (bytes[1] == little_endian_mark || bytes[1] == big_endian_mark);
-}
-
-bool looks_packed(std::string_view bytes) {
-  constexpr std::size_t tar_magic_offset = 257;
-  for (const std::string_view magic :
-       {"\x1f\x8b", "PK\x03\x04", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"}) {
-    if (bytes.starts_with(magic)) return true;
-  }
-  return bytes.size() > tar_magic_offset && bytes.substr(tar_magic_offset).starts_with("ustar");
-}
-
 [[noreturn]] void refuse_other_file(ByteSpan bytes, const std::string& path) {
   if (bytes.empty()) throw FormatError(path + ": not an OTF2 anchor file: it is empty");
-  if (looks_packed(as_text(bytes))) {
-    throw FormatError(path + ": this is a packed archive; unpack it and give the .otf2 file inside");
-  }
   if (starts_like_a_chunk(bytes) && bytes.size() >= chunk_header_bytes) {
     throw FormatError(path +
                       ": this is one of a trace's .def or .evt files; give its anchor file, which ends in .otf2");
@@ -103,8 +87,25 @@ Anchor read_anchor_fields(ByteReader& reader, const std::string& path) {
 
 }  // namespace
 
+bool starts_like_a_chunk(ByteSpan bytes) {
+  return bytes.size() >= 2 && bytes[0] == code::chunk_header &&
+         (bytes[1] == little_endian_mark || bytes[1] == big_endian_mark);
+}
+
 bool looks_like_anchor(ByteSpan bytes) {
   return starts_like_a_chunk(bytes) && as_text(bytes).substr(2).starts_with(anchor_magic);
+}
+
+bool looks_packed(ByteSpan start) {
+  constexpr std::size_t tar_magic_offset = 257;
+  const std::string_view bytes = as_text(start);
+  // pzstd starts with a skippable frame, "P*M\x18".
+  for (const std::string_view magic :
+       {"\x1f\x8b", "PK\x03\x04", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "P*M\x18", "7z\xbc\xaf"}) {
+    if (bytes.starts_with(magic)) return true;
+  }
+  const std::string_view tar_magic = bytes.substr(std::min(tar_magic_offset, bytes.size()), 8);
+  return tar_magic == std::string_view("ustar\00000", 8) || tar_magic == std::string_view("ustar  \0", 8);
 }
 
 Anchor decode_anchor(ByteSpan bytes, const std::string& path) {

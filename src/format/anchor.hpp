@@ -27,8 +27,11 @@ struct Anchor {
   std::uint64_t trace_id = 0;
 };
 
-/// Whether a file that starts with these bytes is an anchor.
+/// These bytes of a file's start tell whether it is any of an archive's files, its anchor, or a tar or zip file.
+constexpr std::size_t signature_bytes = 512;
+bool starts_like_a_chunk(ByteSpan bytes);
 bool looks_like_anchor(ByteSpan bytes);
+bool looks_packed(ByteSpan start);
 
 /// Throws `FormatError`, `DamageError`, `UnsupportedError` or `LimitError`, naming `path`.
 Anchor decode_anchor(ByteSpan bytes, const std::string& path);

@@ -4,7 +4,8 @@
 
 namespace otfmill::format {
 
-void ChunkReader::start(std::string path, ChunkExtent extent, std::size_t portion_bytes) {
+void ChunkReader::start(const Storage& storage, std::string path, ChunkExtent extent, std::size_t portion_bytes) {
+  storage_ = &storage;
   path_ = std::move(path);
   extent_ = extent;
   portion_bytes_ = std::max(portion_bytes, 2 * chunk_header_bytes);
@@ -33,7 +34,7 @@ bool ChunkReader::next() {
 bool ChunkReader::frame_portion(std::size_t size) {
   bytes_offset_ += std::exchange(position_.offset, 0);
   const std::size_t rest = extent_.bytes - bytes_offset_;
-  portion_.load(path_, extent_.offset + bytes_offset_, std::min(size, rest));
+  portion_.load(storage_->open(path_), extent_.offset + bytes_offset_, std::min(size, rest));
   const ByteSpan bytes = portion_.bytes();
   const bool reaches_end = size >= rest;
   if (bytes_offset_ == 0) {

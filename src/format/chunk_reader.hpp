@@ -6,7 +6,7 @@
 
 #include "format/chunk.hpp"
 #include "format/event_frames.hpp"
-#include "format/file.hpp"
+#include "format/storage.hpp"
 
 namespace otfmill::format {
 
@@ -14,7 +14,7 @@ namespace otfmill::format {
 /// The file is open only during a read. The buffers are kept from chunk to chunk.
 class ChunkReader {
  public:
-  void start(std::string path, ChunkExtent extent, std::size_t portion_bytes = SIZE_MAX);
+  void start(const Storage& storage, std::string path, ChunkExtent extent, std::size_t portion_bytes = SIZE_MAX);
 
   /// Frames the next portion, which may hold no event. Returns false if the chunk had ended already.
   bool next();
@@ -41,6 +41,7 @@ class ChunkReader {
   bool frame_portion(std::size_t size);
   void end_with(const Malformed& malformed);
 
+  const Storage* storage_ = nullptr;
   std::string path_;
   ChunkExtent extent_;
   std::size_t portion_bytes_ = 0;

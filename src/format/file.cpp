@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include "otfmill/error.hpp"
@@ -18,10 +19,22 @@ void throw_file_error(const std::string& path, const char* action, int error_num
 }
 
 File::File(std::string path, Mode mode) : path_(std::move(path)) {
+  if (mode == Mode::scratch) {
+    path_ += "/otfmill-XXXXXX";
+    descriptor_ = ::mkostemp(path_.data(), O_CLOEXEC);
+    if (descriptor_ < 0) throw_file_error(path_, "create a temporary file", errno);
+    ::unlink(path_.c_str());
+    return;
+  }
   // O_NONBLOCK keeps a named pipe from holding the open for ever.
   const int access = mode == Mode::read ? O_RDONLY | O_NONBLOCK : O_WRONLY | O_CREAT;
   descriptor_ = ::open(path_.c_str(), access | O_CLOEXEC | (mode == Mode::replace ? O_TRUNC : 0), 0666);
   if (descriptor_ < 0) throw_file_error(path_, mode == Mode::read ? "open" : "create", errno);
+}
+
+File::File(std::string path, const File& whole, FileExtent part)
+    : path_(std::move(path)), descriptor_(::fcntl(whole.descriptor_, F_DUPFD_CLOEXEC, 0)), part_(part) {
+  if (descriptor_ < 0) throw_file_error(path_, "open", errno);
 }
 
 File::~File() {
@@ -29,12 +42,17 @@ File::~File() {
 }
 
 std::uint64_t File::size() const {
+  if (part_) return part_->bytes;
   struct stat status {};
   if (::fstat(descriptor_, &status) != 0) throw_file_error(path_, "read", errno);
   return static_cast<std::uint64_t>(status.st_size);
 }
 
 void File::read(std::uint64_t offset, std::size_t count, Bytes& bytes) const {
+  if (part_) {
+    count = std::min(count, part_->bytes - std::min(offset, part_->bytes));
+    offset += part_->offset;
+  }
   bytes.clear();
   bytes.resize(count);
   std::size_t done = 0;
@@ -59,6 +77,10 @@ void File::write(std::uint64_t offset, ByteSpan bytes) const {
 }
 
 void* File::map_if_cached(std::uint64_t offset, std::size_t count) const {
+  if (part_) {
+    if (offset + count > part_->bytes) return nullptr;
+    offset += part_->offset;
+  }
   unsigned char last = 0;
   const iovec into{&last, 1};
   if (::preadv2(descriptor_, &into, 1, static_cast<off_t>(offset + count - 1), RWF_NOWAIT) != 1) return nullptr;
@@ -71,10 +93,9 @@ void* File::map_if_cached(std::uint64_t offset, std::size_t count) const {
   return nullptr;
 }
 
-void FileStretch::load(const std::string& path, std::uint64_t offset, std::size_t count) {
+void FileStretch::load(const File& file, std::uint64_t offset, std::size_t count) {
   constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
   unmap();
-  const File file(path, File::Mode::read);
   if (count >= smallest_mapped) mapping_ = file.map_if_cached(offset, count);
   if (mapping_ == nullptr) file.read(offset, count, copy_);
   bytes_ = mapping_ != nullptr ? ByteSpan(static_cast<const unsigned char*>(mapping_), count) : ByteSpan(copy_);

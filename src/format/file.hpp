@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "format/buffer.hpp"
@@ -10,13 +11,21 @@ namespace otfmill::format {
 /// Throws `FileError` with the path, what was tried, and the system's words for `error_number`.
 [[noreturn]] void throw_file_error(const std::string& path, const char* action, int error_number);
 
+struct FileExtent {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+};
+
 /// An open file, read and written by offset so that threads need not share a position. Throws `FileError`.
 class File {
  public:
-  enum class Mode : std::uint8_t { read, write, replace };
+  enum class Mode : std::uint8_t { read, write, replace, scratch };
 
-  /// `write` keeps what the file holds and `replace` drops it. Both create it if need be.
+  /// `write` keeps what the file holds and `replace` drops it. Both create it if need be. `scratch` makes a file
+  /// without a name in the folder `path`, which is gone once it is closed, however the process ends.
   File(std::string path, Mode mode);
+  /// A part of another file, to be read as a file of its own.
+  File(std::string path, const File& whole, FileExtent part);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
@@ -37,6 +46,7 @@ class File {
  private:
   std::string path_;
   int descriptor_;
+  std::optional<FileExtent> part_;
 };
 
 /// A stretch of a file. One that is large and cached is mapped, because copying it would take longer than decoding it.
@@ -49,7 +59,7 @@ class FileStretch {
   ~FileStretch() { unmap(); }
 
   /// Takes up to `count` bytes: fewer only at the end of the file.
-  void load(const std::string& path, std::uint64_t offset, std::size_t count);
+  void load(const File& file, std::uint64_t offset, std::size_t count);
   [[nodiscard]] ByteSpan bytes() const { return bytes_; }
 
  private:

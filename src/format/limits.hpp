@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 /// Input beyond these is refused. docs/damage.md states them for users.
@@ -14,5 +15,11 @@ constexpr std::uint64_t max_definitions = std::uint64_t{1} << 28;
 constexpr std::uint64_t max_call_depth = std::uint64_t{1} << 22;
 /// Of each kind: every one gets a placeholder that is kept.
 constexpr std::uint64_t max_undefined_ids = std::uint64_t{1} << 20;
+
+/// Of a tar or zip file. The ratio stops a small file from filling the disk.
+constexpr std::uint64_t max_unpacked_bytes(std::uint64_t packed_bytes) {
+  constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30;
+  return std::min(64 * gibibyte, gibibyte + 100 * packed_bytes);
+}
 
 }  // namespace otfmill::format::limits

@@ -66,7 +66,7 @@ bool LocationCursor::next_portion() {
   while (!in_chunk_) {
     if (file_.first_chunk >= file_.end_chunk) return false;
     const auto extent = format::chunk_extent(file_.bytes, archive_.anchor().event_chunk_bytes, file_.first_chunk++);
-    chunk_.start(archive_.paths().events(event_.location), extent, portion_bytes_);
+    chunk_.start(archive_.storage(), archive_.paths().events(event_.location), extent, portion_bytes_);
     chunk_.next();
     in_chunk_ = true;
     if (const auto fault = numbering_.begin(chunk_)) end_chunk(fault, 0);

@@ -37,7 +37,7 @@ OTFMILL_VECTORISED std::size_t count_backward_steps(std::span<const std::uint64_
 
 void PieceDecoder::read(const trace::Location& location, format::ChunkExtent extent) {
   location_ = &location;
-  chunk_.start(archive_.paths().events(location.id), extent);
+  chunk_.start(archive_.storage(), archive_.paths().events(location.id), extent);
   chunk_.next();
 }
 

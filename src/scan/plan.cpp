@@ -1,9 +1,6 @@
 #include "scan/plan.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <optional>
 
 #include "base/text.hpp"
@@ -17,13 +14,6 @@ namespace {
 constexpr std::uint64_t unit_bytes = std::uint64_t{1} << 20;
 /// Opening a location's two files costs about as much as decoding this much.
 constexpr std::uint64_t bytes_per_open = 4096;
-
-std::optional<std::uint64_t> size_if_present(const std::string& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) == 0) return status.st_size;
-  if (errno != ENOENT && errno != ENOTDIR) format::throw_file_error(path, "open", errno);
-  return std::nullopt;
-}
 
 /// The time of a chunk's first event, unless its start is damaged.
 std::optional<std::int64_t> start_of(const trace::Archive& archive, const format::File& file,
@@ -50,8 +40,9 @@ std::vector<EventFile> find_event_files(const trace::Archive& archive, const tra
   threads = static_cast<unsigned>(std::min<std::size_t>(threads, 1 + locations.size() / locations_per_thread));
   base::parallel_for(locations.size(), threads, [&](std::size_t index, unsigned /*thread*/) {
     if (filter.locations[index] == 0) return;
-    event_bytes[index] = size_if_present(archive.paths().events(locations[index].id));
-    has_definitions[index] = size_if_present(archive.paths().definitions(locations[index].id)) ? 1 : 0;
+    event_bytes[index] = archive.storage().size_if_present(archive.paths().events(locations[index].id));
+    has_definitions[index] =
+        archive.storage().size_if_present(archive.paths().definitions(locations[index].id)) ? 1 : 0;
   });
   const bool none_has_definitions =
       std::find(has_definitions.begin(), has_definitions.end(), 1) == has_definitions.end() &&
@@ -86,7 +77,7 @@ std::vector<std::int64_t> chunk_starts(const trace::Archive& archive, const Even
   trace::LocalDefinitions local(archive);
   trace::Findings found_again_by_the_scan;
   if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return {};
-  const format::File events(archive.paths().events(file.location->id), format::File::Mode::read);
+  const format::File events = archive.storage().open(archive.paths().events(file.location->id));
   std::vector<std::int64_t> starts;
   for (std::uint64_t chunk = file.first_chunk; chunk < file.end_chunk; ++chunk) {
     const auto start = start_of(archive, events, local.correction(), chunk);

@@ -1,7 +1,6 @@
 #include "trace/archive.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -13,6 +12,7 @@ namespace otfmill::trace {
 Archive::Archive(ArchiveHead head, OpenOptions options)
     : path_(head.anchor_path),
       paths_(head.paths()),
+      storage_(head.storage),
       salvage_(options.salvage),
       anchor_(format::decode_anchor(head.anchor, path_)),
       definitions_(read_definitions(head)),
@@ -70,7 +70,7 @@ void Archive::check_definitions() {
 bool Archive::any_local_definitions() const {
   std::call_once(looked_for_local_definitions_, [&] {
     any_local_definitions_ = std::any_of(locations_.begin(), locations_.end(), [&](const Location& location) {
-      return ::access(paths_.definitions(location.id).c_str(), F_OK) == 0;
+      return storage_.size_if_present(paths_.definitions(location.id)).has_value();
     });
   });
   return any_local_definitions_;

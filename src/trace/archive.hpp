@@ -17,7 +17,7 @@
 
 namespace otfmill::trace {
 
-/// An opened archive: all that its global files say. It holds no file open, and threads may share it.
+/// An opened archive: all that its global files say. It holds none of them open, and threads may share it.
 class Archive {
  public:
   Archive(ArchiveHead head, OpenOptions options);
@@ -25,6 +25,7 @@ class Archive {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const format::ArchivePaths& paths() const { return paths_; }
+  [[nodiscard]] const format::Storage& storage() const { return storage_; }
   [[nodiscard]] bool salvage() const { return salvage_; }
   [[nodiscard]] const format::Anchor& anchor() const { return anchor_; }
   /// Those of the global files. A scan's report includes them.
@@ -49,6 +50,7 @@ class Archive {
 
   std::string path_;
   format::ArchivePaths paths_;
+  format::Storage storage_;
   bool salvage_;
   format::Anchor anchor_;
   Findings findings_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "format/definition_file.hpp"
-#include "format/file.hpp"
 
 namespace otfmill::trace {
 
@@ -15,9 +14,8 @@ std::uint64_t LocalDefinitions::Mapping::apply_sparse(std::uint64_t local) const
 
 bool LocalDefinitions::read(const Location& location, Findings& findings,
                             const std::function<void(const format::Record&)>& on_record) {
-  const format::File file(archive_->paths().definitions(location.id), format::File::Mode::read);
-  format::Bytes bytes;
-  file.read(0, file.size(), bytes);
+  const std::string path = archive_->paths().definitions(location.id);
+  const format::Bytes bytes = archive_->storage().read(path);
   format::Record record;
   record.items.reserve(std::min<std::size_t>(bytes.size() / 2, 4096));
   const std::uint64_t chunk_bytes = archive_->anchor().definition_chunk_bytes;
@@ -33,7 +31,7 @@ bool LocalDefinitions::read(const Location& location, Findings& findings,
       });
   findings.add(Anomaly::unknown_record, location.id, {}, summary.unknown_records);
   if (!summary.fault) return true;
-  report_damage({file.path(), *summary.fault, loss_without_local_definitions}, archive_->salvage(), findings);
+  report_damage({path, *summary.fault, loss_without_local_definitions}, archive_->salvage(), findings);
   return false;
 }
 

@@ -1,9 +1,7 @@
 """What is no trace, what is not supported, and what is beyond the limits: one clear line that names the file."""
 
-import gzip
 import shutil
 import struct
-import tarfile
 
 import pytest
 
@@ -55,14 +53,6 @@ def test_a_file_that_is_not_otf2(contents, tmp_path):
 @pytest.mark.parametrize("name", ["traces.def", "traces/0.def", "traces/0.evt"])
 def test_another_file_of_the_archive(anchor, name, tmp_path):
     assert "anchor" in refusal(anchor.parent / name, tmp_path)
-
-
-@pytest.mark.parametrize("suffix", ["tar", "gz"])
-def test_a_packed_archive(anchor, suffix, tmp_path):
-    with tarfile.open(tmp_path / "run.tar", "w") as packed:
-        packed.add(anchor.parent, "run")
-    (tmp_path / "run.gz").write_bytes(gzip.compress((tmp_path / "run.tar").read_bytes()))
-    assert "unpack" in refusal(tmp_path / f"run.{suffix}", tmp_path)
 
 
 def test_a_folder_with_two_anchors_or_none(anchor, tmp_path):

@@ -8,6 +8,7 @@
 #include "base/name_matching.hpp"
 #include "base/text.hpp"
 #include "cli/convert_summary.hpp"
+#include "cli/launcher.hpp"
 #include "cli/terminal.hpp"
 #include "cli/timing_files.hpp"
 #include "convert/fastotf2/names.hpp"
@@ -40,7 +41,7 @@ std::vector<std::uint8_t> mark_listed(const std::string& list, const std::vector
 }  // namespace
 
 FastOtf2Arguments::FastOtf2Arguments(Command& command) {
-  command.option("TRACE", &path_, "", "An OTF2 anchor file, or a folder that holds one").required();
+  command.option("TRACE", &path_, "", "An OTF2 anchor file, or a folder, tar or zip file that holds one").required();
   command.option("--format", &settings_.options.format, "", "The files' format (default: CSV)")
       .one_of({"csv", "parquet", "arrow"});
   command.option("--outputDir", &settings_.folder, "DIR", "The folder to write to (default: ./)");
@@ -61,6 +62,10 @@ FastOtf2Arguments::FastOtf2Arguments(Command& command) {
       .flag("--raw-text", &settings_.options.raw_text,
             "In CSV, put no apostrophe before a name that starts with = + - @")
       .in_group("Beyond FastOTF2");
+}
+
+std::string FastOtf2Arguments::strategy() const {
+  return strategy_.value_or(ranks_share_a_job() ? "locgroup_dist_block" : "locgroup_block");
 }
 
 jobs::ConvertSettings FastOtf2Arguments::settings(const trace::Archive& archive,
@@ -97,7 +102,7 @@ void FastOtf2Arguments::report(const jobs::ConvertReport& report, double seconds
   const ConvertResult result = report.result();
   if (logs("WARN")) print_warnings(result.warnings);
   if (timings_) write_output(timings_text(report, seconds));
-  if (!timings_folder_.empty()) write_timing_files(timings_folder_, {strategy_, path_, processes, seconds}, report);
+  if (!timings_folder_.empty()) write_timing_files(timings_folder_, {strategy(), path_, processes, seconds}, report);
   for (std::size_t i = 0; logs("DEBUG") && i < report.files.size(); ++i) {
     write_output(fmt::format("Wrote {}.{}: {}\n", report.files[i].name, settings_.options.format,
                              base::counted(report.files[i].rows, "row")));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ class FastOtf2Arguments {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] OpenOptions open_options() const { return open_; }
-  [[nodiscard]] const std::string& strategy() const { return strategy_; }
+  /// As in FastOTF2, the default is distributed where there are several ranks.
+  [[nodiscard]] std::string strategy() const;
 
   /// Without a progress callback. A name in a list that the trace lacks gets a line in `warnings`, as scripts give
   /// one list for many traces.
@@ -33,7 +35,7 @@ class FastOtf2Arguments {
   jobs::ConvertSettings settings_{.folder = "./", .options = {.format = "csv", .layout = Layout::fastotf2}};
   std::string metrics_;
   std::string processes_;
-  std::string strategy_ = "locgroup_block";
+  std::optional<std::string> strategy_;
   std::string log_ = "INFO";
   std::string timings_folder_;
   bool exclude_mpi_ = false;

@@ -39,13 +39,14 @@ unsigned launched_ranks() {
   return number_in("PMI_SIZE").value_or(number_in("SLURM_STEP_NUM_TASKS").value_or(1));
 }
 
+bool ranks_share_a_job() { return launched_ranks() > 1 && number_in("OTFMILL_INDEPENDENT_RANKS") != 1U; }
+
 void refuse_several_ranks(const std::string& advice) {
-  const unsigned ranks = launched_ranks();
-  if (ranks <= 1 || number_in("OTFMILL_INDEPENDENT_RANKS") == 1U) return;
+  if (!ranks_share_a_job()) return;
   throw UsageError(
       fmt::format("started as {} ranks, which would each do the whole job; {} (if each has a job of its own, set "
                   "OTFMILL_INDEPENDENT_RANKS=1)",
-                  ranks, advice));
+                  launched_ranks(), advice));
 }
 
 void become_sibling(const std::string& name, char** argv) {

@@ -10,8 +10,10 @@ namespace otfmill::cli {
 /// script or an interactive shell, however large their allocation.
 unsigned launched_ranks();
 
-/// Throws `UsageError`, ending with `advice`, if each of several ranks is about to do the whole job, unless the
-/// user has said that each has a job of its own.
+/// Whether there are several ranks, and the user has not said that each has a job of its own.
+bool ranks_share_a_job();
+
+/// Throws `UsageError`, ending with `advice`, if each of the ranks that share a job is about to do all of it.
 void refuse_several_ranks(const std::string& advice);
 
 /// Goes on as the program of this name in the same folder, with the same arguments.

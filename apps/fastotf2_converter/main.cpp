@@ -32,7 +32,7 @@ class FastOtf2Command final : public Command {
   void consider_launcher(char** argv) const {
     if (arguments_.strategy() == "locgroup_dist_block" && launched_ranks() > 1)
       become_sibling("FastOTF2Converter-mpi", argv);
-    refuse_several_ranks("to share it between them, give --strategy=locgroup_dist_block or use otfmill-mpi");
+    refuse_several_ranks("to share it between them, leave out --strategy or give --strategy=locgroup_dist_block");
   }
 
  private:

@@ -128,13 +128,16 @@ def test_missing_files_are_reported_once(tmp_path):
     convert_both_ways(3, real_trace(PARTIAL_TRACE), tmp_path, "--salvage")
 
 
-def test_fastotf2converter_shares_the_work_under_a_launcher(odd_trace, tmp_path):
-    options = [odd_trace, "--strategy=locgroup_dist_block", "--excludeMPI", "--sortCallgraph"]
+@pytest.mark.parametrize("strategy", [[], ["--strategy=locgroup_dist_block"]], ids=["by default", "on request"])
+def test_fastotf2converter_shares_the_work_under_a_launcher(odd_trace, strategy, tmp_path):
+    options = [odd_trace, *strategy, "--excludeMPI", "--sortCallgraph"]
     run("FastOTF2Converter", *options, "--outputDir", tmp_path / "alone")
     options += ["--outputDir", tmp_path / "shared", "--timings-csv", tmp_path / "timings"]
     shared = mpirun(3, "FastOTF2Converter", *options)
     assert_same(tmp_path / "shared", tmp_path / "alone")
     assert shared.stdout.count("wrote") == 1
+    (summary,) = (tmp_path / "timings").glob("run_*.csv")
+    assert ",locgroup_dist_block,3," in summary.read_text()
     (tasks,) = (tmp_path / "timings").glob("tasks_*.csv")
     rows = [line.split(",") for line in tasks.read_text().splitlines()[1:]]
     assert {locale for _, locale, _, events, *_ in rows if int(events) > 0} == {"0", "1"}

@@ -45,10 +45,16 @@ def test_a_single_run_is_not_refused(tmp_path, environment):
     assert (tmp_path / "out/calls").is_dir()
 
 
-def test_fastotf2converter_as_several_ranks_needs_the_distributed_strategy(tmp_path):
-    result = run("FastOTF2Converter", SAMPLE, "--outputDir", tmp_path, env=STEP, status=2)
+def test_fastotf2converter_as_several_ranks_refuses_a_strategy_for_one(tmp_path):
+    result = run("FastOTF2Converter", SAMPLE, "--strategy=locgroup_block", "--outputDir", tmp_path, env=STEP, status=2)
     assert "--strategy=locgroup_dist_block" in result.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_fastotf2converter_with_a_job_for_each_rank_works_alone(tmp_path):
+    alone = shutil.copy(program("FastOTF2Converter"), tmp_path)
+    run(alone, SAMPLE, cwd=tmp_path, env=STEP | {"OTFMILL_INDEPENDENT_RANKS": 1})
+    assert len(list(tmp_path.glob("*_callgraph.csv"))) == 4
 
 
 def test_fastotf2converter_without_its_sibling(tmp_path):

@@ -43,6 +43,10 @@ void declare_option(CLI::App& app, const Option& option) {
   } else {
     // Values are taken as they are: names hold commas and brackets, at which CLI11 would split a list.
     const auto store = [&option](const CLI::results_t& values) {
+      if (values.size() > 1 && !std::holds_alternative<std::vector<std::string>*>(option.target)) {
+        throw CLI::ValidationError(option.names,
+                                   "it takes one value, but got '" + values[0] + "' and '" + values[1] + "'");
+      }
       return std::all_of(values.begin(), values.end(),
                          [&](const std::string& value) { return store_option(option, value); });
     };

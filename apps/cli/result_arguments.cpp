@@ -4,6 +4,7 @@
 #include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
 #include "otfmill/error.hpp"
+#include "output/destination.hpp"
 #include "output/json_rows.hpp"
 #include "output/staging.hpp"
 #include "output/write_table.hpp"
@@ -21,7 +22,7 @@ ResultArguments::ResultArguments(Command& command) {
   };
   add("--format", &format_, "", "All but text give every row (default: FILE's extension, or text)")
       .one_of(result_formats());
-  add("-o,--output", &path_, "FILE", "Write to this file");
+  add("-o,--output", &path_, "FILE", "Write to this file; - is standard output");
   add("--top", &top_, "N", "Show this many rows of text; 0 shows all, with whole names");
   add("--raw-text", &raw_text_, "", "In CSV, leave text that starts like a spreadsheet formula as it is");
 }
@@ -37,7 +38,7 @@ std::string ResultArguments::format() const {
 void ResultArguments::check() const {
   if (!path_ && (format_ == "parquet" || format_ == "arrow"))
     throw UsageError("--format " + *format_ + " needs -o FILE");
-  if (path_ == "") throw UsageError("-o needs the name of a file");
+  if (path_) output::find_destination(*path_);
 }
 
 void ResultArguments::write(const analysis::Result& result, output::TextLayout layout,

@@ -1,5 +1,8 @@
 #include "cli/run_program.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <new>
 
@@ -8,8 +11,20 @@
 #include "otfmill/error.hpp"
 
 namespace otfmill::cli {
+namespace {
+
+/// A file that we open would otherwise take a closed stream's number, and get its text. Writing still fails, and
+/// a program that we start finds the stream closed.
+void reserve_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/", O_RDONLY | O_CLOEXEC);
+  }
+}
+
+}  // namespace
 
 int run_guarded(const std::function<int()>& work) {
+  reserve_closed_streams();
   int status = 1;
   try {
     const int result = work();

@@ -39,7 +39,7 @@ class ReportCommand final : public Command {
     file.append(report.html);
     file.commit();
     warn_of(report.findings);
-    if (path_ != "/dev/stdout") write_output(fmt::format("Wrote {}\n", written_text(path_, report.html.size())));
+    if (!file.is_standard_output()) write_output(fmt::format("Wrote {}\n", written_text(path_, report.html.size())));
     return 0;
   }
 
@@ -77,7 +77,7 @@ class ExportCommand final : public Command {
                               "--ranks, --exclude-region, --no-counters or --no-flows");
     }
     warn_of(summary.findings, summary.notes);
-    if (path_ == "/dev/stdout") return 0;
+    if (file.is_standard_output()) return 0;
     write_output(fmt::format("Wrote {}, {} and {} to {}\n", base::counted(summary.slices, "slice"),
                              base::counted(summary.samples, "counter sample"), base::counted(summary.flows, "flow"),
                              written_text(path_, summary.bytes)));

@@ -79,7 +79,9 @@ void ArchiveWriter::publish() {
   const std::string hidden = staging_.path() + "/";
   Moves moves;
   for (const char* entry : archive_entries) {
-    if (entry_exists(folder + entry)) moves.move(folder + entry, hidden + "replaced-" + entry);
+    if (!entry_exists(folder + entry)) continue;
+    output::inherit_mode(hidden + entry, folder + entry);
+    moves.move(folder + entry, hidden + "replaced-" + entry);
   }
   std::for_each(archive_entries.rbegin(), archive_entries.rend(), [&](const char* entry) {
     if (entry_exists(hidden + entry)) moves.move(hidden + entry, folder + entry);

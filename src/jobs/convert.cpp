@@ -19,7 +19,10 @@ void publish_files(const output::StagingFolder& staging, std::span<const output:
   for (const output::WrittenFile& file : files) {
     const std::string staged = staging.path() + "/" + file.name;
     const std::string target = staging.parent() + "/" + file.name + "." + std::string(extension);
-    if (std::error_code error; std::filesystem::is_regular_file(target, error)) moves.move(target, staged + ".old");
+    if (std::error_code error; std::filesystem::is_regular_file(target, error)) {
+      output::inherit_mode(staged, target);
+      moves.move(target, staged + ".old");
+    }
     moves.move(staged, target);
   }
   moves.keep();

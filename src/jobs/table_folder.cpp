@@ -76,6 +76,11 @@ void publish_tables(const output::StagingFolder& staging, std::span<const output
     if (parts.empty()) output::make_folders(hidden / table_of(file));
     parts.push_back(fmt::format("part-{:05}.{}", parts.size(), extension));
     output::move_path(hidden / file.name, hidden / table_of(file) / parts.back());
+    output::inherit_mode(hidden / table_of(file) / parts.back(), folder / table_of(file) / parts.back());
+  }
+  for (const auto& [table, parts] : new_parts) {
+    if (std::error_code error; fs::is_directory(folder / table, error))
+      output::inherit_mode(hidden / table, folder / table);
   }
 
   // A table's folder moves as one, unless it holds files of the user's too.

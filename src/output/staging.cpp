@@ -2,16 +2,19 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <tuple>
 #include <utility>
 
 #include "format/file.hpp"
+#include "otfmill/error.hpp"
+#include "output/destination.hpp"
 
 namespace otfmill::output {
 namespace {
@@ -49,7 +52,30 @@ void remove_abandoned(const std::string& folder, const std::string& prefix) {
   }
 }
 
+std::string refuse_standard_output(std::string folder) {
+  if (folder == "-") throw UsageError("a folder cannot go to standard output; for one named -, give ./-");
+  return folder;
+}
+
+bool same_open_file(int one, int other) {
+  struct stat first {};
+  struct stat second {};
+  return ::fstat(one, &first) == 0 && ::fstat(other, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+constexpr const char* staged_name = "/result";
+
 }  // namespace
+
+void inherit_mode(const std::string& replacement, const std::string& old) {
+  struct stat status {};
+  if (::stat(old.c_str(), &status) != 0) return;
+  // Only root may give a file away, and some file systems have no modes. Neither is worth losing the result for.
+  if (::chown(replacement.c_str(), status.st_uid, status.st_gid) != 0)
+    std::ignore = ::chown(replacement.c_str(), static_cast<uid_t>(-1), status.st_gid);
+  ::chmod(replacement.c_str(), status.st_mode & ALLPERMS);
+}
 
 void move_path(const std::string& from, const std::string& to) {
   if (std::rename(from.c_str(), to.c_str()) != 0) format::throw_file_error(to, "create", errno);
@@ -62,7 +88,8 @@ bool make_folders(const std::string& path) {
   return created;
 }
 
-StagingFolder::StagingFolder(std::string folder) : parent_(std::move(folder)), created_parent_(make_folders(parent_)) {
+StagingFolder::StagingFolder(std::string folder)
+    : parent_(refuse_standard_output(std::move(folder))), created_parent_(make_folders(parent_)) {
   const std::string prefix = own_prefix();
   remove_abandoned(parent_, prefix);
   path_ = fs::path(parent_) / (prefix + "XXXXXX");
@@ -78,23 +105,25 @@ StagingFolder::~StagingFolder() {
 }
 
 StagedFile::StagedFile(std::string path) : path_(std::move(path)) {
-  std::error_code error;
-  if (fs::exists(path_, error) && !fs::is_regular_file(path_, error)) {
-    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  } else {
-    target_ = fs::weakly_canonical(path_, error);
-    if (error) format::throw_file_error(path_, "create", error.value());
-    const auto unique = std::chrono::steady_clock::now().time_since_epoch().count();
-    staged_ = fs::path(target_).replace_filename(std::string(staging_prefix) + std::to_string(::getpid()) + "." +
-                                                 std::to_string(unique));
-    descriptor_ = ::open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  }
+  const Destination destination = find_destination(path_);
+  target_ = destination.path;
+  if (destination.descriptor)
+    descriptor_ = ::fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0);
+  else if (destination.written_through)
+    descriptor_ = ::open(target_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  else
+    descriptor_ = open_staged();
   if (descriptor_ < 0) format::throw_file_error(path_, "create", errno);
+  is_standard_output_ = same_open_file(descriptor_, STDOUT_FILENO);
+}
+
+int StagedFile::open_staged() {
+  staging_.emplace(fs::path(target_).parent_path());
+  return ::open((staging_->path() + staged_name).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
 StagedFile::~StagedFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (!staged_.empty()) ::unlink(staged_.c_str());
 }
 
 void StagedFile::append(format::ByteSpan bytes) {
@@ -107,8 +136,10 @@ void StagedFile::append(format::ByteSpan bytes) {
 
 void StagedFile::commit() {
   if (::close(std::exchange(descriptor_, -1)) != 0) format::throw_file_error(path_, "write", errno);
-  if (!staged_.empty()) move_path(staged_, target_);
-  staged_.clear();
+  if (!staging_) return;
+  inherit_mode(staging_->path() + staged_name, target_);
+  move_path(staging_->path() + staged_name, target_);
+  staging_.reset();
 }
 
 }  // namespace otfmill::output

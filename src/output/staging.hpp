@@ -2,6 +2,7 @@
 
 // Output is whole or absent: it is written under a hidden name, and gets its own by a rename.
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,14 +33,17 @@ class StagingFolder {
   int lock_ = -1;
 };
 
-/// One file that is written from start to end, and replaces any of its name at `commit`. A device or a pipe, such as
-/// /dev/stdout, is written directly.
+/// One file that is written from start to end, and replaces any of its name at `commit`. What is no regular file of its
+/// own is written through: a device, a pipe, a descriptor such as /dev/stdout, and "-", which is standard output.
 class StagedFile {
  public:
+  /// Throws `UsageError` for a file of a trace.
   explicit StagedFile(std::string path);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
+
+  [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
 
   /// Not buffered.
   void append(format::ByteSpan bytes);
@@ -47,11 +51,17 @@ class StagedFile {
   void commit();
 
  private:
+  int open_staged();
+
   std::string path_;
   std::string target_;  ///< With links resolved.
-  std::string staged_;  ///< Empty if it is written directly, or committed.
+  std::optional<StagingFolder> staging_;
   int descriptor_ = -1;
+  bool is_standard_output_ = false;
 };
+
+/// Gives what is about to replace `old`, if that exists, the same mode and, where that is allowed, the same owner.
+void inherit_mode(const std::string& replacement, const std::string& old);
 
 /// `rename` and `mkdir -p`, throwing `FileError`.
 void move_path(const std::string& from, const std::string& to);

@@ -34,6 +34,19 @@ def test_wrong_usage_exits_with_2(arguments, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("option", "values"),
+    [("--against", [SAMPLE, "other"]), ("--from", ["1s", "2s"]), ("-j", [1, 2]), ("--format", ["csv", "json"])],
+)
+def test_an_option_that_cannot_be_repeated_refuses_a_second_value(option, values):
+    result = otfmill("profile", SAMPLE, option, values[0], option, values[1], status=2)
+    assert option in result.stderr and f"one value, but got '{values[0]}' and '{values[1]}'" in result.stderr
+
+
+def test_a_second_trace_is_refused():
+    assert "second.otf2" in otfmill("info", SAMPLE, "second.otf2", status=2).stderr
+
+
 def test_words_are_taken_in_any_letter_case(specimen_trace, tmp_path):
     out = convert(specimen_trace, tmp_path / "out", "--format", "CSV", "--layout", "FastOTF2")
     assert (out / "MPI Rank 1_metrics.csv").is_file()

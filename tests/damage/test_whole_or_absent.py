@@ -58,7 +58,7 @@ def bytes_written(process):
 
 
 @contextlib.contextmanager
-def stopped_while_writing(*arguments):
+def stopped_while_writing(*arguments, is_writing=lambda process: bytes_written(process) >= 1_000_000):
     """Lets the program run in short steps, so that it cannot finish unseen however busy the machine is."""
 
     def interruptible():
@@ -66,7 +66,7 @@ def stopped_while_writing(*arguments):
 
     command = [program("otfmill"), *map(str, arguments), "-j1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=interruptible) as process:
-        while bytes_written(process) < 1_000_000:
+        while not is_writing(process):
             process.send_signal(signal.SIGCONT)
             time.sleep(0.001)
             process.send_signal(signal.SIGSTOP)
@@ -95,6 +95,19 @@ def test_a_kill_leaves_nothing_that_looks_finished_and_the_next_run_clears_up(jo
     assert visible(out.parent) == before
     otfmill(*job, specimen_trace, "-o", out)
     assert sum(map(len, snapshot(out.parent).values())) < 500_000
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+def test_a_partial_file_is_cleared_away_once_its_writer_is_dead(command, slow_trace, specimen_trace, tmp_path):
+    def partial_files(_process=None):
+        return list(tmp_path.glob(".otfmill-partial-*/*"))
+
+    with stopped_while_writing(command, slow_trace, "-o", tmp_path / "a.json", is_writing=partial_files) as process:
+        otfmill(command, specimen_trace, "-o", tmp_path / "b.json")
+        process.kill()
+    assert len(partial_files()) == 1
+    otfmill(command, specimen_trace, "-o", tmp_path / "b.json")
+    assert [path.name for path in tmp_path.iterdir()] == ["b.json"]
 
 
 def test_a_folder_that_holds_tables_is_refused_without_force(specimen_trace, tmp_path):

@@ -36,7 +36,7 @@ if(unit_sources)
   set_property(SOURCE unit/profile_test.cpp PROPERTY COMPILE_DEFINITIONS OTFMILL_SAMPLE="${PROJECT_SOURCE_DIR}/sample")
   # Optimising test code takes longer than running it.
   target_compile_options(unit_tests PRIVATE -O0)
-  target_link_libraries(unit_tests PRIVATE otfmill_library)
+  target_link_libraries(unit_tests PRIVATE otfmill_library otfmill_record)
   add_dependencies(cpp_tests unit_tests)
   include(GoogleTest)
   gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

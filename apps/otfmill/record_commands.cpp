@@ -7,9 +7,10 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "otfmill/error.hpp"
-#include "record/finish.hpp"
 #include "record/launch.hpp"
+#include "record/launcher.hpp"
 #include "record/options.hpp"
+#include "record/recover.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -34,6 +35,16 @@ class RecordCommand : public Command {
   }
 
   int run() override {
+    try {
+      become_program();
+    } catch (const std::exception&) {
+      record::let_first_rank_fail_first();
+      throw;
+    }
+  }
+
+ private:
+  [[noreturn]] void become_program() {
     if (command_.empty()) throw UsageError("give the program after --, as in: otfmill record -o DIR -- ./app");
     for (std::size_t i = 0; i < given_.size(); ++i) {
       const std::optional<std::string> value = given_[i].on ? "1" : given_[i].value;
@@ -41,7 +52,7 @@ class RecordCommand : public Command {
       if (value) ::setenv(record::setting::all[i].variable, value->c_str(), 1);
     }
     const record::Launch prepared = record::prepare_launch(command_.front());
-    if (prepared.guessed) {
+    if (prepared.guessed && record::is_first_launched_rank()) {
       print_warnings(
           std::array{fmt::format("{} links no MPI, so there is a trace only if it loads or starts {}; "
                                  "--mpi-library confirms or changes that",
@@ -50,7 +61,6 @@ class RecordCommand : public Command {
     record::launch(prepared, command_);
   }
 
- private:
   struct Given {
     std::optional<std::string> value;
     bool on = false;
@@ -66,16 +76,13 @@ class RecoverCommand : public Command {
   }
 
   int run() override {
-    const record::FinishedRecording finished = record::finish_recording(paths_, record::MissingRanks::allow);
-    if (!finished.missing_ranks.empty()) {
-      print_warnings(std::array{fmt::format("{} of the ranks left no events, the first being rank {}",
-                                            finished.missing_ranks.size(), finished.missing_ranks.front())});
-    }
-    write_output(fmt::format("{}: {} events of {} ranks\n", base::printable(paths_.archive().anchor()), finished.events,
-                             finished.ranks));
-    for (const record::FinishedRecording::OpenCall& call : finished.open_calls) {
-      const std::string thread = call.thread == 0 ? "" : fmt::format(", thread {},", call.thread);
-      write_output(fmt::format("rank {}{} was in {}\n", call.rank, thread, base::printable(call.region)));
+    const record::RecoveredRecording recovered = record::recover(paths_);
+    print_warnings(recovered.warnings);
+    write_output(fmt::format("{}: {} events of {} ranks\n", base::printable(paths_.archive().anchor()),
+                             recovered.events, recovered.ranks));
+    for (const record::RecoveredRecording::Position& position : recovered.positions) {
+      const std::string thread = position.thread == 0 ? "" : fmt::format(", thread {},", position.thread);
+      write_output(fmt::format("rank {}{} was in {}\n", position.rank, thread, base::printable(position.call)));
     }
     return 0;
   }

@@ -1,6 +1,6 @@
 # This folder's own files are what `otfmill record` and `otfmill recover` need. live/ and mpi/ run inside the recorded
 # program, and only the recorders link them.
-otfmill_add_layer(record USES otfmill_format)
+otfmill_add_layer(record USES otfmill_format PRIVATE Threads::Threads)
 get_target_property(sources otfmill_record SOURCES)
 list(FILTER sources EXCLUDE REGEX "/(live|mpi)/[^/]*$")
 set_property(TARGET otfmill_record PROPERTY SOURCES ${sources})

@@ -13,11 +13,6 @@
 
 namespace otfmill::record {
 
-/// Numbered as Score-P does, so that a rank's first thread has the rank as its id.
-constexpr LocationId location_of(std::int64_t rank, std::uint32_t thread) {
-  return {std::uint64_t{thread} << 32 | static_cast<std::uint64_t>(rank)};
-}
-
 /// Unifies the processes' journals into the archive's definitions.
 class GlobalDefinitions {
  public:

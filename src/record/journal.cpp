@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <string_view>
+#include <optional>
 
-#include "format/file.hpp"
 #include "otfmill/error.hpp"
 #include "record/unfinished.hpp"
 
@@ -20,7 +19,7 @@ struct EntrySyntax {
 };
 
 /// In the order of `Kind`.
-constexpr std::array<EntrySyntax, 13> entry_syntax = {{
+constexpr auto entry_syntax = std::to_array<EntrySyntax>({
     {"version", 1},
     {"host", 0},
     {"clock", 3},
@@ -34,7 +33,8 @@ constexpr std::array<EntrySyntax, 13> entry_syntax = {{
     {"comm", 4},
     {"comm_name", 1},
     {"end", 0},
-}};
+    {"process", 2},
+});
 
 constexpr std::int64_t most_ranks = std::int64_t{1} << 24;
 
@@ -87,11 +87,18 @@ bool are_valid_runs(const RankRuns& runs, std::int64_t ranks) {
   return members <= ranks;
 }
 
-/// False if the entry refers to something that the journal does not have.
+template <class Definition>
+bool add_if(bool valid, std::vector<Definition>& list, Definition definition) {
+  if (valid) list.push_back(std::move(definition));
+  return valid;
+}
+
+/// False, with nothing added, if the entry refers to something that the journal does not have.
 bool add_entry(JournalEntry entry, Journal& journal) {
   const std::vector<std::int64_t>& n = entry.numbers;
   switch (entry.kind) {
-    case Kind::version: return true;
+    case Kind::version: journal.version = n[0]; return true;
+    case Kind::process: journal.process = {n[0], n[1], std::move(entry.text)}; return true;
     case Kind::host: journal.host = std::move(entry.text); return true;
     case Kind::clock: journal.clock.push_back({n[0], n[1], n[2]}); return true;
     case Kind::offset: journal.offsets.push_back({n[0], n[1]}); return true;
@@ -99,11 +106,11 @@ bool add_entry(JournalEntry entry, Journal& journal) {
     case Kind::string: journal.strings.push_back(std::move(entry.text)); return true;
     case Kind::end: journal.ended = true; return true;
     case Kind::rank:
-      if (journal.ranks != 0) return false;
+      if (journal.ranks != 0 || n[1] > most_ranks || !is_below(n[0], n[1]) || !is_below(n[2], n[0] + 1)) return false;
       journal.rank = n[0];
       journal.ranks = n[1];
       journal.clock_leader = n[2];
-      return n[1] <= most_ranks && is_below(n[0], n[1]) && is_below(n[2], n[0] + 1);
+      return true;
     case Kind::region:
       journal.regions.push_back({std::move(entry.text), static_cast<Paradigm>(n[0]), static_cast<RegionRole>(n[1])});
       return true;
@@ -111,11 +118,11 @@ bool add_entry(JournalEntry entry, Journal& journal) {
       if (!is_below(n[0], journal.strings.size())) return false;
       journal.counters.push_back({std::move(entry.text), journal.strings[n[0]]});
       return true;
-    case Kind::group: journal.groups.push_back(n); return are_valid_runs(n, journal.ranks);
+    case Kind::group: return add_if(are_valid_runs(n, journal.ranks), journal.groups, n);
     case Kind::comm:
-      journal.comms.push_back({n[0], n[1], n[2], n[3], ""});
-      return is_none_or_below(n[0], journal.comms.size() - 1) && is_below(n[1], journal.groups.size()) &&
-             is_none_or_below(n[2], journal.groups.size());
+      return add_if(is_none_or_below(n[0], journal.comms.size()) && is_below(n[1], journal.groups.size()) &&
+                        is_none_or_below(n[2], journal.groups.size()),
+                    journal.comms, {n[0], n[1], n[2], n[3], ""});
     case Kind::comm_name:
       if (!is_below(n[0], journal.comms.size())) return false;
       journal.comms[n[0]].name = std::move(entry.text);
@@ -157,27 +164,37 @@ std::vector<std::uint64_t> from_runs(const RankRuns& runs) {
   return ranks;
 }
 
-Journal read_journal(const std::string& path) {
-  const format::File file(path, format::File::Mode::read);
-  format::Bytes bytes;
-  file.read(0, file.size(), bytes);
-  std::string_view rest(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+bool Journal::defines(IdSpace space, std::uint64_t id) const {
+  switch (space) {
+    case IdSpace::string: return id < strings.size();
+    case IdSpace::attribute: return id < fixed_attributes.size();
+    case IdSpace::parameter: return id < fixed_parameters.size();
+    case IdSpace::region: return id < regions.size();
+    case IdSpace::metric: return id < counters.size();
+    case IdSpace::comm: return id < comms.size();
+    default: return false;
+  }
+}
 
+Journal parse_journal(std::string_view text, const std::string& path) {
   Journal journal;
   journal.comms.resize(self_comm.value + 1);
-  for (std::size_t number = 1; rest.find('\n') != std::string_view::npos; ++number) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(line.size() + 1);
+  for (std::size_t number = 1; text.find('\n') != std::string_view::npos; ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(line.size() + 1);
     std::optional<JournalEntry> entry = parse_entry(line);
     const bool is_version = entry && entry->kind == Kind::version;
-    if (is_version && entry->numbers[0] != unfinished_version) {
+    if (is_version && entry->numbers[0] > unfinished_version) {
       throw UnsupportedError(path + ": this recording has version " + std::to_string(entry->numbers[0]) +
                              ", which needs a newer otfmill");
     }
-    if (!entry || is_version != (number == 1) || !add_entry(std::move(*entry), journal))
-      throw DamageError(path + ": line " + std::to_string(number) + " is corrupt");
+    if (!entry || is_version != (number == 1) || !add_entry(std::move(*entry), journal)) {
+      journal.damage = path + ": line " + std::to_string(number) + " is corrupt";
+      return journal;
+    }
+    journal.whole_bytes += line.size() + 1;
   }
-  if (journal.ranks == 0 || journal.clock.empty()) throw DamageError(path + ": the journal is truncated");
+  if (!journal.usable()) journal.damage = path + ": the journal is truncated";
   return journal;
 }
 

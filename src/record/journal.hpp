@@ -4,11 +4,12 @@
 // needs it. Strings, regions, counters, groups, communicators and threads are numbered from 0 in order of appearance.
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "otfmill/enumerations.hpp"
+#include "otfmill/ids.hpp"
 
 namespace otfmill::record {
 
@@ -28,6 +29,7 @@ struct JournalEntry {
     comm,       ///< Parent, group, remote group and tag, each -1 if there is none.
     comm_name,  ///< The communicator; its name.
     end,        ///< The process reached MPI_Finalize.
+    process,    ///< Its `ProcessIdentity`.
   };
   Kind kind{};
   std::vector<std::int64_t> numbers;
@@ -52,6 +54,13 @@ struct MeasuredOffset {
   std::int64_t offset = 0;
 };
 
+/// Tells a process from any other, also from a later one with its id.
+struct ProcessIdentity {
+  std::int64_t id = 0;
+  std::int64_t start_time = 0;
+  std::string id_space;  ///< The booted kernel and the namespace in which the id counts.
+};
+
 /// What a journal says. All its references are in range.
 struct Journal {
   struct Region {
@@ -73,6 +82,14 @@ struct Journal {
     std::string name;
   };
 
+  /// Whether it says enough to place its process in an archive.
+  [[nodiscard]] bool usable() const { return ranks != 0 && !clock.empty(); }
+  [[nodiscard]] bool defines(IdSpace space, std::uint64_t id) const;
+
+  std::int64_t version = 0;
+  std::uint64_t whole_bytes = 0;
+  std::string damage;  ///< Why only `whole_bytes` of it were used, unless its last line was just cut short.
+  ProcessIdentity process;
   std::int64_t rank = 0;
   std::int64_t ranks = 0;
   std::int64_t clock_leader = 0;
@@ -88,7 +105,7 @@ struct Journal {
   std::vector<Comm> comms;
 };
 
-/// Drops a last line that was cut short. Throws `FileError`, `DamageError` or `UnsupportedError`.
-Journal read_journal(const std::string& path);
+/// Uses the lines up to the first that is corrupt or cut short. Throws `UnsupportedError`, naming `path`.
+Journal parse_journal(std::string_view text, const std::string& path);
 
 }  // namespace otfmill::record

@@ -9,6 +9,8 @@
 
 #include "format/file.hpp"
 #include "otfmill/error.hpp"
+#include "record/file_system.hpp"
+#include "record/liveness.hpp"
 #include "record/mpi_library.hpp"
 #include "record/options.hpp"
 #include "record/output_folder.hpp"
@@ -69,6 +71,11 @@ const MpiLibrary& guess_library() {
   return guess != nullptr ? *guess : mpi_libraries.front();
 }
 
+void prepend_to(const char* variable, const std::string& entry) {
+  const std::string others = environment_value(variable);
+  ::setenv(variable, (others.empty() ? entry : entry + ":" + others).c_str(), 1);
+}
+
 }  // namespace
 
 Launch prepare_launch(const std::string& program) {
@@ -78,6 +85,8 @@ Launch prepare_launch(const std::string& program) {
 
   Launch prepared{.program = find_program(program)};
   const std::string libraries = linked_libraries(prepared.program);
+  if (libraries.find(standard_abi_library) != std::string::npos)
+    throw UsageError(program + no_recorder_for_standard_abi);
   const MpiLibrary* const linked = first_library([&](const MpiLibrary& one) { return one.is_named_in(libraries); });
   const MpiLibrary& library = named >= 0 ? mpi_libraries.at(named) : linked != nullptr ? *linked : guess_library();
   prepared.mpi = library.name;
@@ -93,14 +102,16 @@ Launch prepare_launch(const std::string& program) {
 
   make_folders(options.output);
   if (::access(options.output.c_str(), W_OK) != 0) format::throw_file_error(options.output, "write", errno);
-  check_replaceable({options.output}, options.force);
+  refuse_if_rank_runs({options.output}, 0);
+  if (!options.force) refuse_if_occupied({options.output});
   return prepared;
 }
 
 void launch(const Launch& prepared, const std::vector<std::string>& command) {
-  // The recorder comes last, because sanitizers insist on being first.
-  const std::string preloaded = environment_value("LD_PRELOAD");
-  ::setenv("LD_PRELOAD", (preloaded.empty() ? prepared.recorder : preloaded + ":" + prepared.recorder).c_str(), 1);
+  // The recorder comes first, and hands each call on to other PMPI tools. AddressSanitizer insists on that place, but
+  // needs it only before libraries that replace malloc.
+  prepend_to("LD_PRELOAD", prepared.recorder);
+  prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0");
   ::setenv(setting::output.variable, absolute_path(environment_value(setting::output.variable)).c_str(), 1);
   ::setenv(launched_process_variable, std::to_string(::getpid()).c_str(), 1);
 

@@ -51,14 +51,14 @@ unsigned chosen_levels() {
   return words == 0 || (words & word_all) != 0 ? every_level : words & every_level;
 }
 
-std::uint32_t chosen_sample() {
-  const std::string text = environment_value(setting::sample.variable);
-  if (text.empty()) return 1;
-  std::uint32_t sample = 0;
+std::uint32_t chosen_number(const Setting& setting, std::uint32_t unless_set) {
+  const std::string text = environment_value(setting.variable);
+  if (text.empty()) return unless_set;
+  std::uint32_t number = 0;
   const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, sample).ptr != end || sample == 0)
-    refuse_value(setting::sample, "a whole number from 1 up");
-  return sample;
+  if (std::from_chars(text.data(), end, number).ptr != end || number == 0)
+    refuse_value(setting, "a whole number from 1 up");
+  return number;
 }
 
 }  // namespace
@@ -86,7 +86,8 @@ Options options_from_environment() {
       .excluded_families = chosen_set(
           setting::exclude, "environment, p2p, request, collective, communicator, topology, datatype, rma, io, other"),
       .scope = static_cast<MpiScope>(std::max(0, chosen(setting::mpi, "all, external, internal"))),
-      .sample = chosen_sample(),
+      .sample = chosen_number(setting::sample, 1),
+      .start_timeout_seconds = chosen_number(setting::start_timeout, 0),
   };
 }
 

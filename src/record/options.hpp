@@ -37,6 +37,7 @@ struct Options {
   unsigned excluded_families = 0;
   MpiScope scope = MpiScope::all;
   std::uint32_t sample = 1;
+  std::uint32_t start_timeout_seconds = 0;  ///< 0 for one that suits the size of the job.
 
   [[nodiscard]] bool excludes(Family family) const { return (excluded_families >> static_cast<int>(family) & 1) != 0; }
 };
@@ -66,9 +67,11 @@ constexpr Setting clock{"--clock", "OTFMILL_CLOCK", "CLOCK",
 constexpr Setting host{"--host", "OTFMILL_HOST", "NAME", "What this host is called in the trace"};
 constexpr Setting mpi_library{"--mpi-library", "OTFMILL_MPI_LIBRARY", "NAME",
                               "openmpi or mpich (default: the one that the program links)"};
+constexpr Setting start_timeout{"--start-timeout", "OTFMILL_START_TIMEOUT", "SECONDS",
+                                "End the job if not all ranks are being recorded this long after MPI_Init"};
 
-inline constexpr std::array all = {output,     force,  trace, sample, mpi,        exclude,
-                                   fold_polls, paused, clock, host,   mpi_library};
+inline constexpr std::array all = {output,     force,  trace, sample, mpi,         exclude,
+                                   fold_polls, paused, clock, host,   mpi_library, start_timeout};
 }  // namespace setting
 
 /// The process that `otfmill record` became. It alone says so if MPI was never started.

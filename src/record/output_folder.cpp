@@ -1,121 +1,93 @@
 #include "record/output_folder.hpp"
 
-#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <filesystem>
+#include <algorithm>
+#include <cerrno>
 
 #include "format/file.hpp"
 #include "otfmill/error.hpp"
+#include "record/file_system.hpp"
+#include "record/liveness.hpp"
 
 namespace otfmill::record {
 namespace {
-
-namespace fs = std::filesystem;
-
-void check(const std::error_code& error, const std::string& path, const char* action) {
-  if (error) format::throw_file_error(path, action, error.value());
-}
-
-std::vector<fs::path> entries_of(const std::string& folder) {
-  std::vector<fs::path> entries;
-  if (!exists(folder)) return entries;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) entries.push_back(entry.path());
-  check(error, folder, "list");
-  return entries;
-}
 
 bool is_number(const std::string& name) {
   return !name.empty() && name.find_first_not_of("0123456789") == std::string::npos;
 }
 
-/// The anchor is first, so that a trace that is half removed does not pass for a whole one.
-std::vector<std::string> parts_of_trace(const RecordingPaths& paths) {
-  const format::ArchivePaths archive = paths.archive();
-  std::vector<std::string> parts = {archive.anchor(), archive.definitions(), archive.markers(), paths.unfinished()};
-  for (const fs::path& file : entries_of(archive.stem)) {
-    if (is_number(file.stem()) && (file.extension() == ".evt" || file.extension() == ".def")) parts.push_back(file);
-  }
-  return parts;
+/// Of the entries of the archive's folder.
+bool is_part_of_trace(const std::filesystem::path& entry) {
+  const std::string name = entry.filename();
+  if (name.starts_with(damaged_prefix)) return is_number(name.substr(damaged_prefix.size()));
+  return is_number(entry.stem()) && (entry.extension() == ".evt" || entry.extension() == ".def");
 }
 
-bool is_locked(const std::string& journal) {
-  const int descriptor = ::open(journal.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) return false;
-  struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
-  const bool locked = ::fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-  ::close(descriptor);
-  return locked;
+[[noreturn]] void refuse_to_replace(const std::string& part) {
+  throw FileError(part + ": there is a trace here already; --force replaces it");
 }
 
 }  // namespace
 
-bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
-
-std::string absolute_path(const std::string& path) {
-  std::error_code error;
-  const fs::path absolute = fs::absolute(path, error);
-  check(error, path, "find");
-  return absolute;
-}
-
-void make_folders(const std::string& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  check(error, path, "create");
-}
-
-void remove_tree(const std::string& path) {
-  std::error_code error;
-  fs::remove_all(path, error);
-  check(error, path, "remove");
-}
-
-std::vector<std::string> process_folders(const RecordingPaths& paths) {
-  std::vector<std::string> folders;
-  for (const fs::path& entry : entries_of(paths.unfinished())) {
-    if (is_number(entry.filename())) folders.push_back(entry);
+std::vector<std::int64_t> ranks_with_folders(const RecordingPaths& paths) {
+  constexpr std::size_t most_digits = 9;
+  std::vector<std::int64_t> ranks;
+  for (const std::filesystem::path& entry : entries_of(paths.unfinished())) {
+    const std::string name = entry.filename();
+    if (is_number(name) && name.size() <= most_digits) ranks.push_back(std::stoll(name));
   }
-  return folders;
+  std::sort(ranks.begin(), ranks.end());
+  return ranks;
 }
 
-void lock_journal(int descriptor) {
-  // Some parallel file systems have no locks. That costs only the check below.
-  struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  ::fcntl(descriptor, F_SETLK, &lock);
-}
-
-void refuse_if_running(const RecordingPaths& paths) {
-  // A launcher may return a moment before the ranks that it has killed are gone.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  for (const std::string& folder : process_folders(paths)) {
-    while (is_locked(ProcessPaths{folder}.journal())) {
-      if (std::chrono::steady_clock::now() > deadline)
-        throw FileError(folder + ": this rank is still running; end the job first");
-      ::usleep(10'000);
-    }
-  }
-}
-
-void check_replaceable(const RecordingPaths& paths, bool force) {
-  refuse_if_running(paths);
-  if (force) return;
+void refuse_if_occupied(const RecordingPaths& paths) {
   if (exists(paths.unfinished())) {
     throw FileError(paths.directory +
                     ": it holds an unfinished recording; save that with `otfmill recover`, or replace it with --force");
   }
-  for (const std::string& part : parts_of_trace(paths)) {
-    if (exists(part)) throw FileError(part + ": there is a trace here already; --force replaces it");
+  const format::ArchivePaths archive = paths.archive();
+  for (const std::string& part : {archive.anchor(), archive.definitions(), archive.markers()}) {
+    if (exists(part)) refuse_to_replace(part);
+  }
+  std::error_code no_such_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(archive.stem, no_such_folder)) {
+    if (is_part_of_trace(entry.path())) refuse_to_replace(entry.path());
   }
 }
 
-void begin_unfinished(const RecordingPaths& paths, bool force) {
-  check_replaceable(paths, force);
-  for (const std::string& part : parts_of_trace(paths)) remove_tree(part);
-  make_folders(paths.unfinished());
+void begin_unfinished(const RecordingPaths& paths) {
+  refuse_if_occupied(paths);
+  make_folders(paths.directory);
+  if (::mkdir(paths.unfinished().c_str(), 0777) != 0) format::throw_file_error(paths.unfinished(), "create", errno);
   format::write_file(paths.warning_token(), {});
+  remove_stale_starts(paths);
+}
+
+/// It goes first, so that a trace that is half removed does not pass for a whole one.
+void remove_anchor(const RecordingPaths& paths) { remove_tree(paths.archive().anchor()); }
+
+void remove_files_of_rank(const RecordingPaths& paths, std::int64_t rank) {
+  remove_tree(paths.process(rank));
+  const format::ArchivePaths archive = paths.archive();
+  for (std::uint32_t thread = 0; ::unlink(archive.events(location_of(rank, thread)).c_str()) == 0; ++thread)
+    ::unlink(archive.definitions(location_of(rank, thread)).c_str());
+}
+
+void remove_rest_of_trace(const RecordingPaths& paths) {
+  const format::ArchivePaths archive = paths.archive();
+  for (const std::string& part : {archive.definitions(), archive.markers(), paths.unfinished()}) remove_tree(part);
+  for (const std::filesystem::path& entry : entries_of(archive.stem)) {
+    if (is_part_of_trace(entry)) remove_tree(entry);
+  }
+}
+
+void remove_stale_starts(const RecordingPaths& paths) {
+  for (const std::filesystem::path& entry : entries_of(paths.directory)) {
+    const bool is_start = entry.filename().string().starts_with(starting_prefix);
+    if (is_start && !is_locked(ProcessPaths{entry}.journal())) remove_tree(entry);
+  }
 }
 
 }  // namespace otfmill::record

@@ -2,29 +2,28 @@
 
 // The folder that a recording goes to. All of these throw `FileError`.
 
-#include <string>
+#include <cstdint>
 #include <vector>
 
 #include "record/unfinished.hpp"
 
 namespace otfmill::record {
 
-bool exists(const std::string& path);
-std::string absolute_path(const std::string& path);
-void make_folders(const std::string& path);
-void remove_tree(const std::string& path);
+/// The ranks that have a folder in the unfinished recording, in order.
+std::vector<std::int64_t> ranks_with_folders(const RecordingPaths& paths);
 
-/// The folders of the ranks in an unfinished recording.
-std::vector<std::string> process_folders(const RecordingPaths& paths);
+/// Refuses a folder that holds a trace, finished or not. Its cost does not grow with the trace.
+void refuse_if_occupied(const RecordingPaths& paths);
 
-/// Marks a journal as belonging to a live process, until that process closes it or dies.
-void lock_journal(int descriptor);
-void refuse_if_running(const RecordingPaths& paths);
+/// Makes the folder of the unfinished recording. Of two jobs that try at once, one is refused.
+void begin_unfinished(const RecordingPaths& paths);
 
-/// Refuses a folder that holds a trace unless `force` is set, and one that is being recorded into in any case.
-void check_replaceable(const RecordingPaths& paths, bool force);
+/// A trace is removed in three steps, of which the ranks share the second. Other files stay.
+void remove_anchor(const RecordingPaths& paths);
+void remove_files_of_rank(const RecordingPaths& paths, std::int64_t rank);
+void remove_rest_of_trace(const RecordingPaths& paths);
 
-/// Checks as above, removes the trace and nothing else, and makes an empty unfinished recording.
-void begin_unfinished(const RecordingPaths& paths, bool force);
+/// Removes what processes left that died before MPI had started.
+void remove_stale_starts(const RecordingPaths& paths);
 
 }  // namespace otfmill::record

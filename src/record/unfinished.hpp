@@ -1,6 +1,7 @@
 #pragma once
 
-// The files of a recording that is under way, or that died. This is a stored format, described in docs/recording.md:
+// The files of a recording that is under way, or that died. This is a stored format, described in
+// docs/recording-at-scale.md:
 // later releases must open it, so any change needs a new `unfinished_version`.
 
 #include <array>
@@ -14,7 +15,16 @@
 
 namespace otfmill::record {
 
-constexpr std::int64_t unfinished_version = 1;
+constexpr std::int64_t unfinished_version = 2;
+
+constexpr std::string_view damaged_prefix = "damaged-";
+/// What a process keeps in the output folder before MPI has started has a name that begins with this.
+constexpr std::string_view starting_prefix = ".starting-";
+
+/// Numbered as Score-P does, so that a rank's first thread has the rank as its id.
+constexpr LocationId location_of(std::int64_t rank, std::uint32_t thread) {
+  return {std::uint64_t{thread} << 32 | static_cast<std::uint64_t>(rank)};
+}
 
 struct RecordingPaths {
   std::string directory;
@@ -22,6 +32,10 @@ struct RecordingPaths {
   [[nodiscard]] format::ArchivePaths archive() const { return {directory + "/traces"}; }
   [[nodiscard]] std::string unfinished() const { return directory + "/traces.unfinished"; }
   [[nodiscard]] std::string process(std::int64_t rank) const { return unfinished() + "/" + std::to_string(rank); }
+  /// Where `recover` keeps the files of a rank that it could not use whole.
+  [[nodiscard]] std::string damaged(std::int64_t rank) const {
+    return archive().stem + "/" + std::string(damaged_prefix) + std::to_string(rank);
+  }
   /// The one process that manages to remove this file warns of a failure, on behalf of all.
   [[nodiscard]] std::string warning_token() const { return unfinished() + "/no-warning-yet"; }
 };
@@ -30,6 +44,7 @@ struct ProcessPaths {
   std::string folder;
 
   [[nodiscard]] std::string journal() const { return folder + "/journal"; }
+  [[nodiscard]] std::string heartbeat() const { return folder + "/heartbeat"; }
   [[nodiscard]] std::string full_chunks(std::uint32_t thread) const { return file(thread, ".chunks"); }
   [[nodiscard]] std::string tail(std::uint32_t thread) const { return file(thread, ".tail"); }
 
@@ -48,6 +63,8 @@ struct alignas(64) TailHeader {
   std::uint64_t end;            ///< Where the last whole event ends, as an offset in the finished event file.
   std::uint64_t flushed_ticks;  ///< The time of the last event in the full chunks.
   std::uint64_t cut_short;      ///< 1 if the recording stopped while the program went on.
+  std::uint64_t journal_bytes;  ///< How much of the journal the events may refer to. 0 in version 1.
+  std::uint64_t unmapped;       ///< 1 if the thread writes to private memory, of which the file is a periodic copy.
 };
 constexpr std::uint64_t tail_file_bytes = sizeof(TailHeader) + event_chunk_bytes;
 

@@ -1,4 +1,4 @@
-"""Starting, ending and dying: the modes of programs/lifecycle.c."""
+"""Starting and ending: the modes of programs/lifecycle.c."""
 
 import shlex
 import shutil
@@ -6,13 +6,9 @@ import shutil
 import pytest
 
 from support.programs import BUILD, otfmill, program, run
-from support.recordings import MPIS, Recording, launch, quoted, record, recorded
+from support.recordings import MPIS, Recording, contents, launch, on_bad_host, quoted, record, recorded, warnings_in
 
 LIFECYCLE = "openmpi/lifecycle"
-
-
-def on_bad_host(command, **settings):
-    return ["env", f"LD_PRELOAD={BUILD}/tools/libbad_host.so", *(f"{k}={v}" for k, v in settings.items()), *command]
 
 
 def skewed(folder, mpi, host, seconds, drift, *arguments):
@@ -27,87 +23,24 @@ def flight_times(trace):
     return [(e.time - sent[int(e["Sender"].split()[0]), e.rank, e["Tag"]]) / trace.ticks_per_second for e in receipts]
 
 
-def warnings_in(result):
-    return [line for line in result.stderr.splitlines() if line.startswith("otfmill:")]
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture(scope="module")
-def dead_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dead")
-    record("openmpi", 2, folder, LIFECYCLE, "die", "kill", status=None)
-    return folder
-
-
-@pytest.fixture
-def unfinished(dead_run, tmp_path):
-    return shutil.copytree(dead_run, tmp_path / "copy")
-
-
-DEATHS = [("openmpi", "abort"), ("openmpi", "crash"), ("mpich", "abort"), ("mpich", "term"), ("mpich", "kill")]
-
-
-@pytest.mark.parametrize(("mpi", "death"), DEATHS)
-def test_recovery_shows_where_each_rank_was(mpi, death, tmp_path):
-    assert record(mpi, 2, tmp_path, f"{mpi}/lifecycle", "die", death, status=None).returncode != 0
-    assert "rank 1 was in MPI_Ssend" in otfmill("recover", tmp_path).stdout
+@pytest.mark.parametrize("mpi", MPIS)
+def test_callbacks_in_finalize_may_communicate(mpi, tmp_path):
+    record(mpi, 2, tmp_path, f"{mpi}/lifecycle", "callback")
     trace = Recording(tmp_path)
-    last_words = ("last words", "MPI_Abort") if death == "abort" else ("last words",)
-    assert trace.open_calls == {0: last_words, 1: ("MPI_Ssend",)}
-    assert trace.traffic(1)[-1] == "Ssend: send to 0 tag 99 bytes 0"
-    assert trace.select("BUFFER_FLUSH")
-    assert [trace.calls(rank).count("step") for rank in (0, 1)] == [15000, 15000]
+    assert [event.stack for event in trace.select("MPI_SEND")] == [("MPI_Finalize", "MPI_Send")]
+    assert len(flight_times(trace)) == 1
 
 
-def test_an_exit_without_finalize_is_told(tmp_path):
-    [warning] = warnings_in(record("openmpi", 2, tmp_path, LIFECYCLE, "die", "exit", status=None))
-    assert f"otfmill recover {tmp_path}" in warning
-
-
-def test_other_commands_point_to_recover(unfinished):
-    assert "otfmill recover" in otfmill("convert", unfinished, "-o", unfinished / "out", status=1).stderr
-    assert "otfmill recover" in otfmill("record", "-o", unfinished, "--", "true", status=1).stderr
-
-
-def test_a_failed_recovery_can_be_repeated(unfinished, dead_run, tmp_path):
-    (unfinished / "traces.def").mkdir()
-    assert "traces.def" in otfmill("recover", unfinished, status=1).stderr
-    (unfinished / "traces.def").rmdir()
-    otfmill("recover", unfinished)
-    at_first_try = shutil.copytree(dead_run, tmp_path / "other")
-    otfmill("recover", at_first_try)
-    assert contents(unfinished) == contents(at_first_try)
-    assert "finished already" in otfmill("recover", unfinished, status=1).stderr
-
-
-def test_a_missing_rank_and_a_torn_journal(unfinished):
-    shutil.rmtree(unfinished / "traces.unfinished/0")
-    with (unfinished / "traces.unfinished/1/journal").open("a") as journal:
-        journal.write("region 1")
-    assert "rank 0" in otfmill("recover", unfinished).stderr
-    assert Recording(unfinished).open_calls == {1: ("MPI_Ssend",)}
-
-
-@pytest.mark.parametrize(
-    ("name", "damage", "message"),
-    [
-        ("journal", lambda data: data.replace(b"version 1", b"version 2"), "needs a newer otfmill"),
-        ("journal", lambda data: data + b"comm 0 99 -1 -1\n", "is corrupt"),
-        ("journal", lambda data: data + b"group 0 3 1\n", "is corrupt"),
-        ("0.tail", lambda data: data[:100], "truncated"),
-        ("0.tail", lambda data: data[:82] + b"\x01" + data[83:], "corrupt"),
-    ],
-)
-def test_damage_is_named(unfinished, name, damage, message):
-    path = unfinished / "traces.unfinished/1" / name
-    path.write_bytes(damage(path.read_bytes()))
-    errors = otfmill("recover", unfinished, status=1).stderr
-    assert str(path) in errors
-    assert message in errors
-    assert path.exists()
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("first_call", ["ping-pong", "duplicate"])
+def test_a_job_that_is_partly_recorded_ends_with_one_message(mpi, first_call, tmp_path):
+    name = f"{mpi}/lifecycle"
+    groups = [(1, [program(name), first_call]), (2, recorded(tmp_path, name, first_call, flags=["--start-timeout", 2]))]
+    result = launch(mpi, *groups, status=None)
+    assert result.returncode != 0
+    [message] = warnings_in(result)
+    assert "not all ranks are being recorded" in message
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("mpi", MPIS)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from support.programs import mpirun_options, program, run
+from support.programs import BUILD, mpirun_options, program, run
 
 MPIS = ["openmpi", "mpich"]
 EVENT = re.compile(r"([A-Z_0-9]+) +(\d+) +(\d+) *(.*)")
@@ -30,6 +30,19 @@ def recorded(folder, name, *arguments, flags=()):
 
 def record(mpi, ranks, folder, name, *arguments, flags=(), **options):
     return launch(mpi, (ranks, recorded(folder, name, *arguments, flags=flags)), **options)
+
+
+def on_bad_host(command, **settings):
+    """The command, with the faults of programs/bad_host.c."""
+    return ["env", f"LD_PRELOAD={BUILD}/tools/libbad_host.so", *(f"{k}={v}" for k, v in settings.items()), *command]
+
+
+def warnings_in(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("otfmill:")]
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def quoted(text):

@@ -1,6 +1,6 @@
 #include "record/live/clock.hpp"
 
-#include "record/live/system.hpp"
+#include "record/file_system.hpp"
 
 namespace otfmill::record {
 

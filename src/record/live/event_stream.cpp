@@ -28,12 +28,16 @@ void EventStream::flush() {
   format::store_chunk_header(tail_.chunk(), flushed_events_ + 1, events_);
   std::fill(cursor_, tail_.chunk() + event_chunk_bytes, format::code::end_of_chunk);
   // Once the recording has stopped, the file may be one that the finish is reading.
-  if (!Recording::instance()->with_files([&](ProcessFiles& files) { files.write_chunk(tail_, flushed_bytes_); }))
+  const bool mapped = tail_.header->unmapped == 0;
+  if (!Recording::instance()->with_files([&](ProcessFiles& files) { files.write_chunk(tail_, flushed_bytes_); }) &&
+      mapped)
     tail_.detach();
   tail_.header->flushed_ticks = ticks_;
   flushed_bytes_ += event_chunk_bytes;
   flushed_events_ = events_;
   begin_chunk();
+  if (tail_.header->unmapped != 0)
+    Recording::instance()->with_files([&](ProcessFiles& files) { files.map_tail(tail_); });
 
   ticks_ = start;
   commit(format::store_event(format::store_timestamp(cursor_, start), event::BufferFlush{{Clock::now()}}));

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "format/encode.hpp"
-#include "record/live/process_files.hpp"
+#include "record/live/tail.hpp"
 
 namespace otfmill::record {
 

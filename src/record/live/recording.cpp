@@ -4,10 +4,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
+#include "otfmill/error.hpp"
+#include "record/file_system.hpp"
+#include "record/launcher.hpp"
 #include "record/live/clock.hpp"
 #include "record/live/system.hpp"
 #include "record/live/thread_recorder.hpp"
-#include "record/output_folder.hpp"
+#include "record/liveness.hpp"
 
 namespace otfmill::record {
 namespace {
@@ -32,8 +37,9 @@ bool changed_since(const std::string& path, std::int64_t realtime_ns) {
 
 __attribute__((constructor)) void begin_with_process() { Recording::instance(); }
 
+/// Another library's destructor may yet call MPI_Finalize. A handler that is registered now runs after them all.
 __attribute__((destructor)) void end_with_process() {
-  if (Recording* const recording = Recording::instance()) recording->at_exit();
+  if (Recording::instance() != nullptr) ::on_exit([](int, void*) { Recording::instance()->at_exit(); }, nullptr);
 }
 
 }  // namespace
@@ -44,7 +50,7 @@ Recording* Recording::instance() {
     try {
       return new Recording(options_from_environment());
     } catch (const std::exception& failure) {
-      warn(std::string(failure.what()) + "; nothing is recorded");
+      if (is_first_launched_rank()) warn(std::string(failure.what()) + "; nothing is recorded");
       return nullptr;
     }
   }();
@@ -88,6 +94,8 @@ ProcessFiles& Recording::files() {
   if (files_ == nullptr) {
     auto files = std::make_unique<ProcessFiles>(paths_.directory);
     files->append({Kind::version, {unfinished_version}});
+    const ProcessIdentity process = own_identity();
+    files->append({Kind::process, {process.id, process.start_time}, process.id_space});
     files->append({Kind::host, {}, host()});
     files->append(clock_entry(start_));
     files_ = files.release();
@@ -136,12 +144,25 @@ StringId Recording::define_string(std::string_view text) {
 void Recording::join(int rank, int ranks, int clock_leader) {
   append({Kind::rank, {rank, ranks, clock_leader}});
   const bool joined = with_files([&](ProcessFiles& files) {
-    make_folders(paths_.unfinished());
-    files.move_to(paths_.process(rank));
+    files.open(paths_.process(rank));
+    if (this_thread.recorder != nullptr) files.map_tail(this_thread.recorder->events.tail());
+    if (rank == clock_leader) files.beat();
   });
-  if (!joined) return report_early_failure();
+  if (!joined) {
+    const std::lock_guard lock(switch_mutex_);
+    throw FileError(early_failure_);
+  }
   rank_ = rank;
   ranks_.store(ranks, std::memory_order_release);
+  keep_files_fresh(rank == clock_leader);
+}
+
+void Recording::keep_files_fresh(bool for_host) {
+  if (for_host) repeat_in_background(heartbeat_period, [this] { return with_files(std::mem_fn(&ProcessFiles::beat)); });
+  if (files().has_unmapped_tails()) {
+    repeat_in_background(std::chrono::seconds(1),
+                         [this] { return with_files(std::mem_fn(&ProcessFiles::save_unmapped_tails)); });
+  }
 }
 
 bool Recording::stop() {
@@ -175,11 +196,6 @@ void Recording::close() {
   stop();
 }
 
-void Recording::report_early_failure() {
-  const std::lock_guard lock(switch_mutex_);
-  if (!early_failure_.empty()) warn(std::exchange(early_failure_, "") + "; nothing is recorded");
-}
-
 void Recording::discard() {
   stop();
   try {
@@ -200,8 +216,8 @@ void Recording::at_exit() {
   const bool launched = environment_value(launched_process_variable) == std::to_string(::getpid());
   const bool recorded = changed_since(paths_.archive().anchor(), start_.realtime_ns) ||
                         changed_since(paths_.unfinished(), start_.realtime_ns);
-  if (launched && !recorded && !stopped_) warn("the program never started MPI, so nothing was recorded");
-  discard();
+  if (launched && !recorded && !stopped_ && is_first_launched_rank())
+    warn("the program never started MPI, so nothing was recorded");
 }
 
 void Recording::leave_to_parent() {

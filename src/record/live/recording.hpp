@@ -66,7 +66,7 @@ class Recording {
     return !stopped_;
   }
 
-  /// Takes this process's place in the unfinished recording.
+  /// Takes this process's place in the unfinished recording. It alone throws: `FileError`, for any failure so far.
   void join(int rank, int ranks, int clock_leader);
   /// Ends the recording as planned.
   void close();
@@ -74,9 +74,6 @@ class Recording {
   void discard();
   /// Whether no rank has warned of a failure yet. If so, the caller must.
   [[nodiscard]] bool claim_warning() const;
-
-  /// Warns of a failure from before `join`, if there was one. One rank does this for all.
-  void report_early_failure();
 
   void at_exit();
   /// In a child of `fork`, which has none of the other threads and must take none of their locks.
@@ -86,6 +83,7 @@ class Recording {
   explicit Recording(Options options);
 
   ProcessFiles& files();
+  void keep_files_fresh(bool for_host);
   void fail(const std::string& reason);
   /// Returns false if it had stopped before.
   bool stop();

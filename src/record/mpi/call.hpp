@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "record/live/clock.hpp"
 #include "record/live/recording.hpp"
@@ -8,6 +9,18 @@
 #include "record/mpi/functions.hpp"
 
 namespace otfmill::record {
+
+/// While this lives, the thread's MPI calls are the recorder's own, and are not recorded.
+class InsideMpi {
+ public:
+  InsideMpi() = default;
+  InsideMpi(const InsideMpi&) = delete;
+  InsideMpi& operator=(const InsideMpi&) = delete;
+  ~InsideMpi() { this_thread.in_mpi = was_in_mpi_; }
+
+ private:
+  bool was_in_mpi_ = std::exchange(this_thread.in_mpi, true);
+};
 
 /// One call of an MPI function: its Enter when this is made, and its Leave when this goes. It reads the clock twice,
 /// however many events lie between. A call that MPI or a callback makes inside another is not recorded.

@@ -3,11 +3,10 @@
 // What a collective operation moves. `sent` is the data that this rank puts in and `received` the data that it gets
 // out, its own part included and with MPI_IN_PLACE or without. Arguments that MPI ignores on a rank are not touched.
 
-#include <mpi.h>
-
 #include <cstdint>
 
 #include "record/mpi/communicators.hpp"
+#include "record/mpi/mpi_header.hpp"
 #include "record/mpi/pending.hpp"
 
 namespace otfmill::record {

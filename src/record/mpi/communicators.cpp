@@ -5,10 +5,10 @@
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <numeric>
 #include <vector>
 
-#include "record/live/recording.hpp"
+#include "record/mpi/call.hpp"
+#include "record/mpi/world_ranks.hpp"
 
 namespace otfmill::record::communicators {
 namespace {
@@ -66,14 +66,8 @@ class Registry {
  private:
   /// Frees the group, and returns its number in the journal, or -1 if a member is from another job.
   std::int64_t take_group(MPI_Group& group, int& size) {
-    MPI_Group world = MPI_GROUP_NULL;
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_size(group, &size);
-    std::vector<int> ranks(size);
-    std::vector<int> world_ranks(size);
-    std::iota(ranks.begin(), ranks.end(), 0);
-    PMPI_Group_translate_ranks(group, size, ranks.data(), world, world_ranks.data());
-    PMPI_Group_free(&world);
+    const std::vector<int> world_ranks = world_ranks_of(group);
+    size = static_cast<int>(world_ranks.size());
     PMPI_Group_free(&group);
     const bool foreign = std::find(world_ranks.begin(), world_ranks.end(), MPI_UNDEFINED) != world_ranks.end();
     return foreign || size == 0 ? -1 : number_of(to_runs(world_ranks));
@@ -108,6 +102,7 @@ constexpr int cache_bits = 4;
 void with_registry(MPI_Comm comm, auto use) {
   const Recording* const recording = Recording::instance();
   if (comm == MPI_COMM_NULL || comm == MPI_Comm{} || recording == nullptr || recording->stopped()) return;
+  const InsideMpi inside;
   const std::lock_guard lock(registry_mutex);
   if (registry != nullptr) use(*registry);
 }

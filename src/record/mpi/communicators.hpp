@@ -2,12 +2,11 @@
 
 // The communicators of this process. Noting one takes no communication: the finish works out which are the same.
 
-#include <mpi.h>
-
 #include <cstdint>
 #include <type_traits>
 
 #include "otfmill/ids.hpp"
+#include "record/mpi/mpi_header.hpp"
 
 namespace otfmill::record {
 

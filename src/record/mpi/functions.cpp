@@ -1,15 +1,8 @@
 #include "record/mpi/functions.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <string>
-
-#include "record/live/system.hpp"
-
 namespace otfmill::record {
 
-constinit std::array<std::atomic<void*>, function_count> mpi_entry_points{};
+constinit std::array<std::array<std::atomic<void*>, 2>, function_count> mpi_entry_points{};
 
 const FunctionTraits& traits_of(Function function) {
   static constexpr std::array<FunctionTraits, function_count> traits = {{
@@ -21,20 +14,17 @@ const FunctionTraits& traits_of(Function function) {
   return traits[static_cast<std::size_t>(function)];
 }
 
-void* resolve(const char* symbol, std::atomic<void*>& slot) {
-  void* entry = ::dlsym(RTLD_NEXT, symbol);
-  // The Fortran bindings may have been loaded by a plug-in alone, or dropped by a linker that found them here.
-  for (const char* name : this_mpi.fortran_libraries) {
-    void* const library = entry == nullptr ? ::dlopen(name, RTLD_LAZY) : nullptr;
-    if (library != nullptr) entry = ::dlsym(library, symbol);
-  }
-  if (entry == nullptr) {
-    warn(std::string("the program calls ") + symbol + ", which its MPI library lacks");
-    constexpr int as_the_loader_would = 127;
-    ::_exit(as_the_loader_would);
-  }
-  slot.store(entry, std::memory_order_relaxed);
-  return entry;
+[[gnu::noinline]] void* resolve(Function function, Route route) {
+  const FunctionTraits& traits = traits_of(function);
+  return resolve(route == Route::direct ? traits.profiling_name : traits.name(), entry_point(function, route));
+}
+
+[[gnu::noinline]] bool is_taken_by_other_tool(Function function) {
+  enum class Answer : std::uint8_t { unknown, no, yes };
+  static constinit std::array<std::atomic<Answer>, function_count> answers{};
+  std::atomic<Answer>& answer = answers[static_cast<std::size_t>(function)];
+  if (answer == Answer::unknown) answer = is_taken_by_other_tool(traits_of(function).name()) ? Answer::yes : Answer::no;
+  return answer == Answer::yes;
 }
 
 }  // namespace otfmill::record

@@ -2,14 +2,13 @@
 
 // The functions of this MPI. mpi_functions.def is generated from its mpi.h by list_functions.cmake.
 
-#include <mpi.h>
-
 #include <array>
 #include <atomic>
 #include <cstdint>
 
 #include "otfmill/enumerations.hpp"
-#include "record/mpi_library.hpp"
+#include "record/mpi/loaded_mpi.hpp"
+#include "record/mpi/mpi_header.hpp"
 #include "record/options.hpp"
 
 namespace otfmill::record {
@@ -33,24 +32,31 @@ struct FunctionTraits {
 
 const FunctionTraits& traits_of(Function function);
 
-inline constexpr const MpiLibrary& this_mpi = mpi_libraries[mpi_libraries[0].name == OTFMILL_MPI_LIBRARY ? 0 : 1];
+/// Whether the program's calls of the function go to another PMPI tool, from which they come here by the PMPI name.
+bool is_taken_by_other_tool(Function function);
 
-/// Finds one of MPI's own symbols, which this library hides, and keeps it in `slot`.
-void* resolve(const char* symbol, std::atomic<void*>& slot);
+/// A call goes on by the name that it came by, so that a PMPI tool behind this one sees what it would have seen.
+enum class Route : std::uint8_t { direct, through_tools };
 
-extern std::array<std::atomic<void*>, function_count> mpi_entry_points;
+extern std::array<std::array<std::atomic<void*>, 2>, function_count> mpi_entry_points;
 
-/// Calls MPI's own function, from which no wrapper is reached. Functions of one signature share this type, and with
-/// it the code of their action.
+inline std::atomic<void*>& entry_point(Function function, Route route) {
+  return mpi_entry_points[static_cast<std::size_t>(function)][static_cast<std::size_t>(route)];
+}
+
+void* resolve(Function function, Route route);
+
+/// Calls the function that a wrapper hides. Functions of one signature share this type, and with it the code of their
+/// action.
 template <class Pointer>
 struct Callee {
   Function function;
+  Route route;
 
   auto operator()(auto... arguments) const {
-    std::atomic<void*>& slot = mpi_entry_points[static_cast<std::size_t>(function)];
-    void* entry = slot.load(std::memory_order_relaxed);
+    void* entry = entry_point(function, route).load(std::memory_order_relaxed);
     if (entry == nullptr) [[unlikely]]
-      entry = resolve(traits_of(function).profiling_name, slot);
+      entry = resolve(function, route);
     return reinterpret_cast<Pointer>(entry)(arguments...);
   }
 };

@@ -1,16 +1,16 @@
 #include "record/mpi/job.hpp"
 
-#include <link.h>
-#include <unistd.h>
-
 #include <cstdlib>
+#include <memory>
+#include <optional>
 
 #include "record/clock_correction.hpp"
-#include "record/finish.hpp"
 #include "record/live/system.hpp"
+#include "record/liveness.hpp"
 #include "record/mpi/call.hpp"
 #include "record/mpi/clock_sync.hpp"
 #include "record/mpi/communicators.hpp"
+#include "record/mpi/finish.hpp"
 #include "record/output_folder.hpp"
 
 namespace otfmill::record::job {
@@ -21,51 +21,87 @@ constexpr double poll_gap_seconds = 20e-6;
 
 /// A rank whose own recording has failed still takes part in every step.
 struct Job {
-  MPI_Comm comm;
-  int rank;
+  explicit Job(const Recording& recording)
+      : team(recording.options().start_timeout_seconds, recording.paths().directory), clocks(team, recording.host()) {}
+
+  Team team;
   ClockSync clocks;
+  std::optional<Call> finalize_call;
 };
 constinit Job* running_job = nullptr;
 
-void measure_offset() {
-  if (const std::optional<MeasuredOffset> measured = running_job->clocks.measure())
+void measure_offset(const Job& job) {
+  if (const std::optional<MeasuredOffset> measured = job.clocks.measure())
     Recording::instance()->append({JournalEntry::Kind::offset, {measured->ticks, measured->offset}});
 }
 
-bool prepare_folder(const Recording& recording) {
-  try {
-    begin_unfinished(recording.paths(), recording.options().force);
-    return true;
-  } catch (const std::exception& failure) {
-    warn(std::string(failure.what()) + "; nothing is recorded");
-    return false;
-  }
+void give_up(const std::string& reason) { warn(reason + "; nothing is recorded"); }
+
+bool on_first_rank(const Team& team, void (&step)(const RecordingPaths&), const RecordingPaths& paths) {
+  return team.all_succeed([&] { team.rank() == 0 ? step(paths) : void(); }, give_up);
 }
 
-void make_archive(const Recording& recording) {
-  try {
-    finish_recording(recording.paths(), MissingRanks::refuse);
-  } catch (const std::exception& failure) {
+/// Each rank looks at the rank of its own number in the old trace, and rank 0 also at those beyond.
+bool remove_old_trace(const Team& team, const RecordingPaths& paths) {
+  const auto check = [&] {
+    std::vector<std::int64_t> ranks = team.rank() == 0 ? ranks_with_folders(paths) : std::vector<std::int64_t>();
+    std::erase_if(ranks, [&](std::int64_t rank) { return rank < team.size(); });
+    ranks.push_back(team.rank());
+    refuse_if_running(paths, ranks);
+  };
+  return team.all_succeed(check, give_up) && on_first_rank(team, remove_anchor, paths) &&
+         team.all_succeed([&] { remove_files_of_rank(paths, team.rank()); }, give_up) &&
+         on_first_rank(team, remove_rest_of_trace, paths);
+}
+
+bool join(const Job& job, Recording& recording) {
+  const Team& team = job.team;
+  const RecordingPaths& paths = recording.paths();
+  // Only rank 0's setting counts, or the ranks would take different steps.
+  int force = recording.options().force ? 1 : 0;
+  PMPI_Bcast(&force, 1, MPI_INT, 0, team.comm());
+  if ((force != 0 && !remove_old_trace(team, paths)) || !on_first_rank(team, begin_unfinished, paths)) return false;
+  if (team.all_succeed([&] { recording.join(team.rank(), team.size(), job.clocks.leader()); }, give_up)) return true;
+  recording.discard();
+  team.barrier();
+  on_first_rank(team, remove_rest_of_trace, paths);
+  return false;
+}
+
+void finish(Job& job, Recording& recording) {
+  job.team.barrier();
+  measure_offset(job);
+  job.finalize_call.reset();
+  this_thread.in_mpi = true;
+  if (this_thread.recorder != nullptr) this_thread.recorder->leave_to(0);
+  communicators::end();
+  recording.close();
+  finish_together(job.team, recording.paths(), [&](const std::string& reason) {
     if (recording.claim_warning())
-      warn(std::string(failure.what()) + "; finish the trace with `otfmill recover " + recording.paths().directory +
-           "`");
-  }
+      warn(reason + "; finish the trace with `otfmill recover " + recording.paths().directory + "`");
+  });
+}
+
+/// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the oldest last. So this runs after the program's own
+/// callbacks, which may still communicate, and while MPI works.
+int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
+  const std::unique_ptr<Job> ending(std::exchange(running_job, nullptr));
+  this_thread.in_mpi = true;
+  finish(*ending, *Recording::instance());
+  return MPI_SUCCESS;
+}
+
+void await_finalize() {
+  const auto never_copy = [](MPI_Comm, int, void*, void*, void*, int* copy) {
+    *copy = 0;
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(never_copy, on_finalize, &key, nullptr);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
 }
 
 }  // namespace
-
-void refuse_other_mpi() {
-  const auto check = [](dl_phdr_info* loaded, std::size_t, void*) {
-    for (const MpiLibrary& other : mpi_libraries) {
-      if (other.name == this_mpi.name || !other.is_named_in(loaded->dlpi_name)) continue;
-      warn("the program uses " + std::string(other.name) + ", but the recorder for " + std::string(this_mpi.name) +
-           " was loaded; use --mpi-library " + std::string(other.name));
-      ::_exit(EXIT_FAILURE);
-    }
-    return 0;
-  };
-  ::dl_iterate_phdr(check, nullptr);
-}
 
 void begin() {
   Recording* const recording = Recording::instance();
@@ -76,52 +112,29 @@ void begin() {
   PMPI_Comm_get_parent(&spawner);
   if (spawner != MPI_COMM_NULL) return recording->discard();
 
-  MPI_Comm comm = MPI_COMM_NULL;
-  int rank = 0;
-  int ranks = 0;
-  PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
-  PMPI_Comm_rank(comm, &rank);
-  PMPI_Comm_size(comm, &ranks);
   // Since this needs every rank, each one's `otfmill record` has by now seen the folder as it was.
-  ClockSync clocks(comm, recording->host());
+  auto job = std::make_unique<Job>(*recording);
   recording->append_clock_reading();
-  int first_failed = recording->stopped() ? rank : ranks;
-  PMPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm);  // NOLINT(performance-no-int-to-ptr)
-  if (rank == first_failed) recording->report_early_failure();
-  int prepared = rank == 0 && first_failed == ranks && prepare_folder(*recording) ? 1 : 0;
-  PMPI_Bcast(&prepared, 1, MPI_INT, 0, comm);
-  if (prepared == 0) {
-    PMPI_Comm_free(&comm);
-    return recording->discard();
-  }
+  if (!join(*job, *recording)) return recording->discard();
 
-  recording->join(rank, ranks, clocks.leader());
-  running_job = new Job{comm, rank, std::move(clocks)};
   if (!recording->stopped()) communicators::begin();
   if (recording->options().fold_polls)
     fold_polls_within(
         static_cast<std::uint64_t>(poll_gap_seconds * ticks_per_second(recording->start(), Clock::reading())));
-  measure_offset();
+  measure_offset(*job);
+  running_job = job.release();
+  await_finalize();
 }
 
-void synchronise() {
-  if (running_job == nullptr) return;
-  patient_barrier(running_job->comm);
-  measure_offset();
-}
-
-void finish() {
-  if (running_job == nullptr) return;
-  const std::unique_ptr<Job> ending(std::exchange(running_job, nullptr));
-  Recording& recording = *Recording::instance();
-  if (this_thread.recorder != nullptr) this_thread.recorder->leave_to(0);
-  communicators::end();
-  recording.close();
-  patient_barrier(ending->comm);
-  if (ending->rank == 0) make_archive(recording);
-  // A launcher ends all ranks once one has exited with a failure, so none may go before the archive is whole.
-  patient_barrier(ending->comm);
-  PMPI_Comm_free(&ending->comm);
+int finalize(const std::function<int()>& mpi) {
+  if (running_job == nullptr) return mpi();
+  const bool was_in_mpi = this_thread.in_mpi;
+  running_job->finalize_call.emplace(Function::Finalize);
+  // What the program's callbacks do is recorded, inside this call.
+  this_thread.in_mpi = false;
+  const int result = mpi();
+  this_thread.in_mpi = was_in_mpi;
+  return result;
 }
 
 }  // namespace otfmill::record::job

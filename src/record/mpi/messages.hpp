@@ -2,8 +2,7 @@
 
 // The records of point-to-point messages.
 
-#include <mpi.h>
-
+#include "record/mpi/mpi_header.hpp"
 #include "record/mpi/requests.hpp"
 
 namespace otfmill::record {

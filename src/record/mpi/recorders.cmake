@@ -9,7 +9,7 @@ set(OTFMILL_MPI_COMPILERS mpicc mpicc.openmpi mpicc.mpich CACHE STRING
 file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp)
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
 add_library(otfmill_record_live OBJECT EXCLUDE_FROM_ALL ${live_sources})
-target_link_libraries(otfmill_record_live PUBLIC otfmill_record)
+target_link_libraries(otfmill_record_live PUBLIC otfmill_record Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(otfmill_record_live PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # Sets `name`, `includes` and `links` from what the wrapper would run. `name` is empty for any other MPI.
@@ -41,10 +41,11 @@ function(otfmill_add_recorder compiler)
   message(STATUS "Recorder for ${name}: ${header}")
   set_property(GLOBAL APPEND PROPERTY OTFMILL_RECORDED_MPIS ${name})
 
+  add_library(otfmill_mpi_${name}_header INTERFACE)
+  target_include_directories(otfmill_mpi_${name}_header SYSTEM INTERFACE ${includes})
+  target_compile_definitions(otfmill_mpi_${name}_header INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   add_library(otfmill_mpi_${name} INTERFACE)
-  target_include_directories(otfmill_mpi_${name} SYSTEM INTERFACE ${includes})
-  target_compile_definitions(otfmill_mpi_${name} INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(otfmill_mpi_${name} INTERFACE ${links} ${CMAKE_DL_LIBS})
+  target_link_libraries(otfmill_mpi_${name} INTERFACE otfmill_mpi_${name}_header ${links} ${CMAKE_DL_LIBS})
   target_include_directories(otfmill_mpi_${name} INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name})
@@ -63,9 +64,10 @@ function(otfmill_add_recorder compiler)
   target_include_directories(${recorder} PRIVATE ${generated})
   target_compile_definitions(${recorder} PRIVATE OTFMILL_MPI_LIBRARY="${name}")
   target_compile_options(${recorder} PRIVATE -Wno-deprecated-declarations $<$<CONFIG:Release>:-O2>)
-  target_link_libraries(${recorder} PRIVATE otfmill_record_live otfmill_mpi_${name} Threads::Threads)
-  # It reaches MPI's functions through dlsym, so the linker must be told to keep the library.
-  target_link_options(${recorder} PRIVATE LINKER:--no-as-needed LINKER:-Bsymbolic-functions LINKER:-z,defs
+  target_link_libraries(${recorder} PRIVATE otfmill_record_live otfmill_mpi_${name}_header)
+  # It links no MPI, but keeps the wrapper's search path for a program whose linker has dropped MPI.
+  list(FILTER links INCLUDE REGEX "^-Wl,")
+  target_link_options(${recorder} PRIVATE ${links} LINKER:-Bsymbolic-functions LINKER:-z,defs
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map)
   set_target_properties(${recorder} PROPERTIES OUTPUT_NAME otfmill-record-${name} CXX_VISIBILITY_PRESET hidden
                         UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

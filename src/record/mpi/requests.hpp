@@ -2,12 +2,11 @@
 
 // A request's life, from the call that starts it to the one that completes it.
 
-#include <mpi.h>
-
 #include <array>
 #include <cstdint>
 
 #include "record/mpi/call.hpp"
+#include "record/mpi/mpi_header.hpp"
 #include "record/mpi/pending.hpp"
 
 namespace otfmill::record {

@@ -1,8 +1,7 @@
 // The C functions. Each MPI_ wrapper hands over to its action.
 //
-// Fortran bindings end in a C function, some in its MPI_ name and some in its PMPI_ name. So the PMPI_ names are
-// defined here too: they lead to the wrapper for the one call that fortran.cpp announces, and straight to MPI for all
-// others.
+// The PMPI_ names are defined here too, since some of the program's calls come by them: from a Fortran binding, which
+// fortran.cpp announces, or from a PMPI tool in front of this one. All their other calls go straight to MPI.
 
 #include <utility>
 
@@ -20,21 +19,14 @@ auto plain(auto mpi, auto... arguments) {
 }
 
 int init(auto mpi, auto... arguments) {
-  job::refuse_other_mpi();
+  Recording::instance();  // Another library's constructor may call this before the recorder's has run.
   const Call call(mpi.function);
   const int result = mpi(arguments...);
   if (result == MPI_SUCCESS) job::begin();
   return result;
 }
 
-int finalize(auto mpi) {
-  {
-    const Call call(mpi.function);
-    job::synchronise();
-  }
-  job::finish();
-  return mpi();
-}
+int finalize(auto mpi) { return job::finalize(mpi); }
 
 int pcontrol(auto mpi, int level) {
   const int result = plain(mpi, level);
@@ -44,15 +36,22 @@ int pcontrol(auto mpi, int level) {
 
 }  // namespace action
 
+static bool is_programs_call(Function function) {
+  return this_thread.in_mpi ? Function{this_thread.awaited_function} == function : is_taken_by_other_tool(function);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define AFTER_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
-#define FUNCTION(name, family, role, act, Result, parameters, arguments)                        \
-  extern "C" [[gnu::visibility("default"), gnu::noinline]] Result(MPI_##name) parameters {      \
-    return action::act(Callee<Result(*) parameters>{Function::name} AFTER_COMMA arguments);     \
-  }                                                                                             \
-  extern "C" [[gnu::visibility("default")]] Result(PMPI_##name) parameters {                    \
-    if (Function{this_thread.awaited_function} == Function::name) return (MPI_##name)arguments; \
-    return Callee<Result(*) parameters>{Function::name} arguments;                              \
+#define FUNCTION(name, family, role, act, Result, parameters, arguments)                             \
+  [[gnu::noinline]] static Result record_##name(Route route, auto... given) {                        \
+    return action::act(Callee<Result(*) parameters>{Function::name, route}, given...);               \
+  }                                                                                                  \
+  extern "C" [[gnu::visibility("default")]] Result(MPI_##name) parameters {                          \
+    return record_##name(Route::through_tools AFTER_COMMA arguments);                                \
+  }                                                                                                  \
+  extern "C" [[gnu::visibility("default")]] Result(PMPI_##name) parameters {                         \
+    if (is_programs_call(Function::name)) return record_##name(Route::direct AFTER_COMMA arguments); \
+    return Callee<Result(*) parameters>{Function::name, Route::direct} arguments;                    \
   }
 #define FORTRAN(...)
 #include "mpi_functions.def"

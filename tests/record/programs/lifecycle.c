@@ -41,8 +41,35 @@ static void die(const char* how) {
   const struct rlimit no_core = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   if (strcmp(how, "abort") == 0) MPI_Abort(WORLD, 5);
+  if (strcmp(how, "kill-later") == 0) sleep(3);
   if (strcmp(how, "exit") == 0) exit(0);
   raise(strcmp(how, "crash") == 0 ? SIGSEGV : strcmp(how, "term") == 0 ? SIGTERM : SIGKILL);
+}
+
+/* Any number of ranks die together. */
+static void stop(void) {
+  work(10);
+  MPI_Barrier(WORLD);
+  raise(SIGKILL);
+}
+
+static int release_server(MPI_Comm self, int key, void* value, void* state) {
+  (void)self, (void)key, (void)value, (void)state;
+  return MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+}
+
+/* Rank 1 cannot reach MPI_Finalize until rank 0's has run a callback. */
+static void end_with_callback(void) {
+  int key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release_server, &key, NULL);
+  if (rank == 0) MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+  if (rank == 1) MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void duplicate(void) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(WORLD, &copy);
+  MPI_Barrier(copy);
 }
 
 static void have_children(const char* command) {
@@ -74,6 +101,9 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &ranks);
   if (strcmp(mode, "die") == 0) die(argv[2]);
+  if (strcmp(mode, "stop") == 0) stop();
+  if (strcmp(mode, "callback") == 0) end_with_callback();
+  if (strcmp(mode, "duplicate") == 0) duplicate();
   if (strcmp(mode, "children") == 0) have_children(argv[2]);
   if (strcmp(mode, "ping-pong") == 0) ping_pong();
   if (strcmp(mode, "work") == 0) {

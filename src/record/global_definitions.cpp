@@ -1,6 +1,7 @@
 #include "record/global_definitions.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "format/chunk_writer.hpp"
 #include "record/unfinished.hpp"
@@ -35,8 +36,10 @@ GlobalDefinitions::GlobalDefinitions(std::int64_t ranks) {
 
   const RankRuns world = {0, ranks, 1};
   add_group(GroupType::comm_locations, from_runs(world));
-  comms_.push_back({{CommId{}, group(world), GroupId{}, -1}, "MPI_COMM_WORLD"});
-  comms_.push_back({{CommId{}, add_group(GroupType::comm_self, {}), GroupId{}, -1}, "MPI_COMM_SELF"});
+  // No other communicator has this tag.
+  constexpr std::int64_t predefined = -2;
+  comms_.next({.first_group = group(world), .tag = predefined}, "MPI_COMM_WORLD");
+  comms_.next({.first_group = add_group(GroupType::comm_self, {}), .tag = predefined}, "MPI_COMM_SELF");
 }
 
 std::vector<definition::MappingTable> GlobalDefinitions::add_process(std::int64_t rank, const Journal& journal) {
@@ -48,7 +51,7 @@ std::vector<definition::MappingTable> GlobalDefinitions::add_process(std::int64_
   add_mapping(tables, MappingType::string, journal.strings, [&](const auto& local) { return string(local); });
   add_mapping(tables, MappingType::region, journal.regions, [&](const auto& local) { return region(local); });
   add_mapping(tables, MappingType::metric, journal.counters, [&](const auto& local) { return counter(local); });
-  add_mapping(tables, MappingType::comm, add_comms(journal), [](CommId global) { return global; });
+  add_mpi_objects(journal, tables);
   return tables;
 }
 
@@ -120,7 +123,7 @@ GroupId GlobalDefinitions::add_group(GroupType type, std::vector<std::uint64_t> 
 
 std::vector<CommId> GlobalDefinitions::add_comms(const Journal& journal) {
   std::vector<CommId> ids;
-  std::map<CommOrigin, std::size_t> made;
+  comms_.begin_process();
   for (const Journal::Comm& local : journal.comms) {
     CommId id{next_id(ids)};
     if (id > self_comm) {
@@ -128,37 +131,65 @@ std::vector<CommId> GlobalDefinitions::add_comms(const Journal& journal) {
       const GroupId near = group(journal.groups[local.group]);
       const GroupId far = local.remote_group < 0 ? GroupId{} : group(journal.groups[local.remote_group]);
       const CommId parent = local.parent < 0 ? CommId{} : ids[local.parent];
-      const CommOrigin origin{parent, std::min(near, far), std::max(near, far), local.tag};
-      std::vector<CommId>& siblings = comm_ids_[origin];
-      const std::size_t ordinal = made[origin]++;
-      if (ordinal == siblings.size()) {
-        siblings.push_back({next_id(comms_)});
-        comms_.push_back({origin, ""});
-      }
-      id = siblings[ordinal];
+      id = comms_.next({parent, std::min(near, far), std::max(near, far), local.tag, local.flags, local.label});
     }
-    if (comms_[id.value].name.empty()) comms_[id.value].name = local.name;
+    comms_.name_if_unnamed(id, local.name);
     ids.push_back(id);
   }
   return ids;
 }
 
-detail::Record GlobalDefinitions::comm_definition(CommId id) {
-  const auto& [parent, first_group, second_group, tag] = comms_[id.value].origin;
-  const StringId name = string(comms_[id.value].name);
-  if (second_group.defined()) return pack(definition::InterComm{id, name, first_group, second_group});
-  return pack(definition::Comm{id, name, first_group, parent});
+IoFileId GlobalDefinitions::file(const std::string& path) {
+  if (files_.empty()) {
+    const StringId name = string("MPI-IO");
+    files_.push_back(pack(definition::IoParadigm{mpi_io, name, name, IoParadigmClass::parallel}));
+  }
+  const auto [entry, added] = file_ids_.try_emplace(path, IoFileId{next_id(file_ids_)});
+  if (added) files_.push_back(pack(definition::IoRegularFile{entry->second, string(path), machine_node}));
+  return entry->second;
+}
+
+void GlobalDefinitions::add_mpi_objects(const Journal& journal, std::vector<definition::MappingTable>& tables) {
+  const std::vector<CommId> comms = add_comms(journal);
+  add_mapping(tables, MappingType::comm, comms, std::identity());
+  add_mapping(tables, MappingType::group, journal.peers, [&](const RankRuns& runs) { return group(runs); });
+  windows_.begin_process();
+  add_mapping(tables, MappingType::rma_win, journal.windows,
+              [&](const Journal::Window& local) { return windows_.next(comms[local.comm], local.name); });
+  add_mapping(tables, MappingType::io_file, journal.files, [&](const std::string& path) { return file(path); });
+  file_handles_.begin_process();
+  add_mapping(tables, MappingType::io_handle, journal.file_handles, [&](const Journal::FileHandle& local) {
+    const std::string& path = journal.files[local.file];
+    return file_handles_.next({comms[local.comm], file(path)}, path);
+  });
+}
+
+std::vector<detail::Record> GlobalDefinitions::mpi_object_definitions() {
+  std::vector<detail::Record> records;
+  for (std::uint32_t id = 0; const auto& [origin, given_name] : comms_.all()) {
+    const std::string parent = origin.parent.defined() ? comms_.all()[origin.parent.value].name : "";
+    const std::string label = parent.empty() || origin.label.empty() ? origin.label : parent + ", " + origin.label;
+    const StringId name = string(given_name.empty() ? label : given_name);
+    records.push_back(
+        origin.second_group.defined()
+            ? pack(definition::InterComm{{id++}, name, origin.first_group, origin.second_group, {}, origin.flags})
+            : pack(definition::Comm{{id++}, name, origin.first_group, origin.parent, origin.flags}));
+  }
+  for (std::uint32_t id = 0; const auto& [comm, name] : windows_.all())
+    records.push_back(pack(definition::RmaWin{{id++}, string(name), comm, RmaWinFlags::create_destroy_events}));
+  for (std::uint32_t id = 0; const auto& [origin, name] : file_handles_.all())
+    records.push_back(pack(definition::IoHandle{{id++}, string(name), origin.second, mpi_io, {}, origin.first}));
+  return records;
 }
 
 std::uint64_t GlobalDefinitions::write(const std::string& path, std::uint64_t chunk_bytes,
                                        const definition::ClockProperties& clock) {
-  std::vector<detail::Record> comms;
-  while (comms.size() < comms_.size()) comms.push_back(comm_definition({next_id(comms)}));
+  std::vector<detail::Record> mpi_objects = mpi_object_definitions();
 
   format::ChunkWriter writer(path, chunk_bytes);
   writer.write(pack(clock));
   for (const auto* kind :
-       {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &comms, &counters_}) {
+       {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &files_, &mpi_objects, &counters_}) {
     for (const detail::Record& record : *kind) writer.write(record);
   }
   writer.finish();

@@ -4,12 +4,12 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "otfmill/record_kinds.hpp"
 #include "record/journal.hpp"
+#include "record/shared_objects.hpp"
 
 namespace otfmill::record {
 
@@ -26,11 +26,14 @@ class GlobalDefinitions {
   std::uint64_t write(const std::string& path, std::uint64_t chunk_bytes, const definition::ClockProperties& clock);
 
  private:
-  /// What the members of a communicator know of it without asking each other: its parent, its groups and its tag.
-  using CommOrigin = std::tuple<CommId, GroupId, GroupId, std::int64_t>;
-  struct Comm {
-    CommOrigin origin;
-    std::string name;
+  struct CommOrigin {
+    CommId parent;
+    GroupId first_group;
+    GroupId second_group;
+    std::int64_t tag = -1;
+    CommFlags flags{};
+    std::string label;
+    auto operator<=>(const CommOrigin&) const = default;
   };
 
   StringId string(std::string_view text);
@@ -40,16 +43,20 @@ class GlobalDefinitions {
   GroupId group(const RankRuns& runs);
   GroupId add_group(GroupType type, std::vector<std::uint64_t> members);
   std::vector<CommId> add_comms(const Journal& journal);
-  detail::Record comm_definition(CommId id);
+  IoFileId file(const std::string& path);
+  void add_mpi_objects(const Journal& journal, std::vector<definition::MappingTable>& tables);
+  /// These wait for the end, since any member may name an object.
+  std::vector<detail::Record> mpi_object_definitions();
 
   std::unordered_map<std::string, StringId> string_ids_;
   std::map<std::string, SystemTreeNodeId> host_ids_;
   std::map<Journal::Region, RegionId> region_ids_;
   std::map<Journal::Counter, MetricId> counter_ids_;
   std::map<RankRuns, GroupId> group_ids_;
-  /// Communicators of one origin are made in the same order by all their members.
-  std::map<CommOrigin, std::vector<CommId>> comm_ids_;
-  std::vector<Comm> comms_;
+  std::map<std::string, IoFileId> file_ids_;
+  SharedObjects<CommId, CommOrigin> comms_;
+  SharedObjects<RmaWinId, CommId> windows_;
+  SharedObjects<IoHandleId, std::pair<CommId, IoFileId>> file_handles_;
 
   /// Each kind refers only to those before it.
   std::vector<detail::Record> strings_;
@@ -60,6 +67,7 @@ class GlobalDefinitions {
   std::vector<detail::Record> regions_;
   std::vector<detail::Record> groups_;
   std::vector<detail::Record> counters_;
+  std::vector<detail::Record> files_;
 };
 
 }  // namespace otfmill::record

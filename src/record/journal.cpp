@@ -20,20 +20,9 @@ struct EntrySyntax {
 
 /// In the order of `Kind`.
 constexpr auto entry_syntax = std::to_array<EntrySyntax>({
-    {"version", 1},
-    {"host", 0},
-    {"clock", 3},
-    {"rank", 3},
-    {"offset", 2},
-    {"thread", 0},
-    {"string", 0},
-    {"region", 2},
-    {"counter", 1},
-    {"group", 3},
-    {"comm", 4},
-    {"comm_name", 1},
-    {"end", 0},
-    {"process", 2},
+    {"version", 1}, {"host", 0},    {"clock", 3},       {"rank", 3}, {"offset", 2},      {"thread", 0}, {"string", 0},
+    {"region", 2},  {"counter", 1}, {"group", 3},       {"comm", 4}, {"comm_name", 1},   {"end", 0},    {"process", 2},
+    {"peers", 0},   {"window", 1},  {"window_name", 1}, {"file", 0}, {"file_handle", 2},
 });
 
 constexpr std::int64_t most_ranks = std::int64_t{1} << 24;
@@ -93,6 +82,21 @@ bool add_if(bool valid, std::vector<Definition>& list, Definition definition) {
   return valid;
 }
 
+template <class Named>
+bool set_name(std::vector<Named>& list, JournalEntry& entry) {
+  const bool valid = is_below(entry.numbers[0], list.size());
+  if (valid) list[entry.numbers[0]].name = std::move(entry.text);
+  return valid;
+}
+
+bool add_comm(JournalEntry& entry, Journal& journal) {
+  const std::vector<std::int64_t>& n = entry.numbers;
+  const auto flags = static_cast<CommFlags>(n.size() > 4 ? n[4] : 0);
+  return add_if(is_none_or_below(n[0], journal.comms.size()) && is_below(n[1], journal.groups.size()) &&
+                    is_none_or_below(n[2], journal.groups.size()),
+                journal.comms, {n[0], n[1], n[2], n[3], flags, std::move(entry.text), ""});
+}
+
 /// False, with nothing added, if the entry refers to something that the journal does not have.
 bool add_entry(JournalEntry entry, Journal& journal) {
   const std::vector<std::int64_t>& n = entry.numbers;
@@ -119,14 +123,15 @@ bool add_entry(JournalEntry entry, Journal& journal) {
       journal.counters.push_back({std::move(entry.text), journal.strings[n[0]]});
       return true;
     case Kind::group: return add_if(are_valid_runs(n, journal.ranks), journal.groups, n);
-    case Kind::comm:
-      return add_if(is_none_or_below(n[0], journal.comms.size()) && is_below(n[1], journal.groups.size()) &&
-                        is_none_or_below(n[2], journal.groups.size()),
-                    journal.comms, {n[0], n[1], n[2], n[3], ""});
-    case Kind::comm_name:
-      if (!is_below(n[0], journal.comms.size())) return false;
-      journal.comms[n[0]].name = std::move(entry.text);
-      return true;
+    case Kind::comm: return add_comm(entry, journal);
+    case Kind::comm_name: return set_name(journal.comms, entry);
+    case Kind::peers: return add_if(are_valid_runs(n, journal.ranks), journal.peers, n);
+    case Kind::window: return add_if(is_below(n[0], journal.comms.size()), journal.windows, {n[0], ""});
+    case Kind::window_name: return set_name(journal.windows, entry);
+    case Kind::file: journal.files.push_back(std::move(entry.text)); return true;
+    case Kind::file_handle:
+      return add_if(is_below(n[0], journal.files.size()) && is_below(n[1], journal.comms.size()), journal.file_handles,
+                    {n[0], n[1]});
   }
   return false;
 }
@@ -172,6 +177,11 @@ bool Journal::defines(IdSpace space, std::uint64_t id) const {
     case IdSpace::region: return id < regions.size();
     case IdSpace::metric: return id < counters.size();
     case IdSpace::comm: return id < comms.size();
+    case IdSpace::group: return id < peers.size();
+    case IdSpace::rma_win: return id < windows.size();
+    case IdSpace::io_paradigm: return id == mpi_io.value;
+    case IdSpace::io_file: return id < files.size();
+    case IdSpace::io_handle: return id < file_handles.size();
     default: return false;
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 // A process's journal: all that its events refer to, as lines of text, each written before the first event that
-// needs it. Strings, regions, counters, groups, communicators and threads are numbered from 0 in order of appearance.
+// needs it. The things of each kind are numbered from 0 in order of appearance.
 
 #include <cstdint>
 #include <string>
@@ -16,20 +16,25 @@ namespace otfmill::record {
 /// One line: the kind, the numbers after spaces, and the text after a tab.
 struct JournalEntry {
   enum class Kind : std::uint8_t {
-    version,    ///< Of the format.
-    host,       ///< Its name.
-    clock,      ///< Ticks, and the monotonic and the real time in nanoseconds, all of one moment.
-    rank,       ///< The rank, the number of ranks, and the first rank that shares its clock.
-    offset,     ///< Ticks, and what to add to them to get rank 0's.
-    thread,     ///< Its files exist.
-    string,     ///< Its text.
-    region,     ///< Paradigm and role; its name.
-    counter,    ///< The string that is its unit; its name.
-    group,      ///< Its `RankRuns`.
-    comm,       ///< Parent, group, remote group and tag, each -1 if there is none.
-    comm_name,  ///< The communicator; its name.
-    end,        ///< The process reached MPI_Finalize.
-    process,    ///< Its `ProcessIdentity`.
+    version,      ///< Of the format.
+    host,         ///< Its name.
+    clock,        ///< Ticks, and the monotonic and the real time in nanoseconds, all of one moment.
+    rank,         ///< The rank, the number of ranks, and the first rank that shares its clock.
+    offset,       ///< Ticks, and what to add to them to get rank 0's.
+    thread,       ///< Its files exist.
+    string,       ///< Its text.
+    region,       ///< Paradigm and role; its name.
+    counter,      ///< The string that is its unit; its name.
+    group,        ///< Its `RankRuns`.
+    comm,         ///< Parent, group, remote group and tag, each -1 if there is none, and `CommFlags`; its label.
+    comm_name,    ///< The communicator; its name.
+    end,          ///< The process reached MPI_Finalize.
+    process,      ///< Its `ProcessIdentity`.
+    peers,        ///< The `RankRuns` of a group that events refer to.
+    window,       ///< Its communicator.
+    window_name,  ///< The window; its name.
+    file,         ///< Its path.
+    file_handle,  ///< The file and the communicator.
   };
   Kind kind{};
   std::vector<std::int64_t> numbers;
@@ -79,7 +84,17 @@ struct Journal {
     std::int64_t group = -1;
     std::int64_t remote_group = -1;
     std::int64_t tag = -1;
+    CommFlags flags{};
+    std::string label;  ///< Like the tag, it tells apart communicators of the same members.
     std::string name;
+  };
+  struct Window {
+    std::int64_t comm = 0;
+    std::string name;
+  };
+  struct FileHandle {
+    std::int64_t file = 0;
+    std::int64_t comm = 0;
   };
 
   /// Whether it says enough to place its process in an archive.
@@ -103,6 +118,10 @@ struct Journal {
   std::vector<Counter> counters;
   std::vector<RankRuns> groups;
   std::vector<Comm> comms;
+  std::vector<RankRuns> peers;
+  std::vector<Window> windows;
+  std::vector<std::string> files;
+  std::vector<FileHandle> file_handles;
 };
 
 /// Uses the lines up to the first that is corrupt or cut short. Throws `UnsupportedError`, naming `path`.

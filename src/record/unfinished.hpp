@@ -1,8 +1,7 @@
 #pragma once
 
 // The files of a recording that is under way, or that died. This is a stored format, described in
-// docs/recording-at-scale.md:
-// later releases must open it, so any change needs a new `unfinished_version`.
+// docs/recording-at-scale.md: later releases must open it, so any change needs a new `unfinished_version`.
 
 #include <array>
 #include <cstdint>
@@ -11,11 +10,12 @@
 
 #include "format/active_message_encoding.hpp"
 #include "format/archive_paths.hpp"
+#include "format/mpi_encoding.hpp"
 #include "otfmill/value.hpp"
 
 namespace otfmill::record {
 
-constexpr std::int64_t unfinished_version = 2;
+constexpr std::int64_t unfinished_version = 3;
 
 constexpr std::string_view damaged_prefix = "damaged-";
 /// What a process keeps in the output folder before MPI has started has a name that begins with this.
@@ -72,13 +72,15 @@ constexpr std::uint64_t tail_file_bytes = sizeof(TailHeader) + event_chunk_bytes
 constexpr CommId world_comm{0};
 constexpr CommId self_comm{1};
 
+constexpr IoParadigmId mpi_io{0};
+
 /// Attributes and parameters have the same ids in all processes: their positions in these lists.
 struct FixedAttribute {
   std::string_view name;
   ValueType type;
 };
 
-constexpr std::array<FixedAttribute, 12> fixed_attributes = {{
+constexpr std::array<FixedAttribute, 17> fixed_attributes = {{
     {format::active_message::attribute::id, ValueType::uint64},
     {format::active_message::attribute::handler, ValueType::region},
     {format::active_message::attribute::bytes, ValueType::uint64},
@@ -91,6 +93,11 @@ constexpr std::array<FixedAttribute, 12> fixed_attributes = {{
     {format::active_message::attribute::pending_bytes, ValueType::uint64},
     {"internal", ValueType::uint8},
     {"failed_polls", ValueType::uint64},
+    {format::mpi::attribute::probe_sender, ValueType::uint32},
+    {format::mpi::attribute::probe_communicator, ValueType::comm},
+    {format::mpi::attribute::matched_probe, ValueType::uint8},
+    {format::mpi::attribute::posted_earlier, ValueType::uint8},
+    {format::mpi::attribute::neighbour_sources, ValueType::group},
 }};
 
 struct FixedParameter {
@@ -98,11 +105,12 @@ struct FixedParameter {
   ParameterType type;
 };
 
-constexpr std::array<FixedParameter, 4> fixed_parameters = {{
+constexpr std::array<FixedParameter, 5> fixed_parameters = {{
     {format::active_message::parameter::issued, ParameterType::uint64},
     {format::active_message::parameter::forwarded, ParameterType::uint64},
     {format::active_message::parameter::flushed, ParameterType::uint64},
     {"note", ParameterType::string},
+    {format::mpi::probe_parameter, ParameterType::uint64},
 }};
 
 /// A name that is not in the list does not compile.

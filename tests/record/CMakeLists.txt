@@ -40,7 +40,7 @@ endfunction()
 
 foreach(mpi IN LISTS recorded_mpis)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tools/${mpi})
-  foreach(name messages collectives structure lifecycle)
+  foreach(name messages collectives matching windows_and_files structure lifecycle)
     add_recorded_program(${mpi} ${name} programs/${name}.c)
   endforeach()
   add_recorded_library(${mpi} other_tool)

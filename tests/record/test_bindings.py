@@ -39,4 +39,5 @@ def test_fortran(mpi, binding, tmp_path):
         "Sendrecv: recv from 0 on [reversed] tag 9 bytes 4",
         "Allreduce: allreduce 4/4",
         "Gatherv: gatherv root 0 8/0",
+        "Comm_free: destroy_handle on [reversed] 0/0",
     ]

@@ -3,6 +3,8 @@
 `8/24` means that the rank put in 8 bytes and got out 24.
 """
 
+import re
+
 import pytest
 
 from support.recordings import MPIS, Recording, quoted, record
@@ -48,7 +50,7 @@ def trace(request, tmp_path_factory):
 
 
 def without_creation(lines):
-    return [line for line in lines if "create_handle" not in line and not line.startswith("Comm_idup")]
+    return [line for line in lines if "_handle" not in line and not line.startswith("Comm_idup")]
 
 
 @pytest.mark.parametrize("case", VOLUMES)
@@ -77,7 +79,36 @@ def test_nonblocking(trace):
 @pytest.mark.parametrize("trace", ["mpich"], indirect=True)
 def test_persistent(trace):
     """Open MPI 4 does not have them."""
-    assert trace.traffic(2, "persistent") == ["Start: request (a)", "Wait: allreduce 8/8 (a)"]
+    assert trace.traffic(2, "persistent") == [
+        "Start: request (a)",
+        "Wait: allreduce on [MPI_COMM_WORLD, persistent collective 1] 8/8 (a)",
+    ]
+
+
+def test_neighbourhoods(trace):
+    volumes = [("8/8", "4/8", "24/0"), ("8/16", "16/16", "0/12"), ("8/8", "12/8", "0/12")]
+    sources = [(["1"], []), (["0", "2"], ["0"]), (["1"], ["0"])]
+    groups = {int(line.split()[1]): re.findall(r'(\d+) \("Master', line) for line, _ in trace.defined("GROUP")}
+    for rank in range(3):
+        assert without_creation(trace.traffic(rank, "neighbourhoods")) == [
+            f"Neighbor_allgather: allgather on [line] {volumes[rank][0]}",
+            f"Neighbor_alltoallv: alltoallv on [line] {volumes[rank][1]}",
+            "Ineighbor_alltoall: request (a)",
+            f"Wait: alltoall on [star] {volumes[rank][2]} (a)",
+        ]
+        in_line, in_star = sources[rank]
+        ends = [e for e in trace.select(rank=rank, case="neighbourhoods") if e.attributes]
+        assert [groups[end.attribute_ids["neighbour_sources"]] for end in ends] == [in_line, in_line, in_star]
+
+
+def test_communicators_are_made_and_freed_in_collectives(trace):
+    for rank in range(3):
+        made, freed = (trace.select(kind, rank=rank) for kind in ("COMM_CREATE", "COMM_DESTROY"))
+        assert len(made) == [10, 11, 10][rank]
+        assert sorted(event["Communicator"] for event in made) == sorted(event["Communicator"] for event in freed)
+    kinds = [e.kind for e in trace.select(rank=0, case="intercommunicator") if "MPI_Intercomm_create" in e.stack]
+    assert kinds == ["ENTER", "MPI_COLLECTIVE_BEGIN", "COMM_CREATE", "MPI_COLLECTIVE_END", "LEAVE"]
+    assert "Comm_free: destroy_handle on [inter] 0/0" in trace.traffic(0, "intercommunicator")
 
 
 def test_communicators(trace):
@@ -119,8 +150,9 @@ def test_an_intercommunicator(trace):
 
 def test_each_communicator_is_defined_once(trace):
     parents = [(quoted(fields["Name"]), fields["Parent"].split(" <")[0]) for _, fields in trace.defined("COMM")]
-    of_world = ["even, reversed", "odd", "without 0", "idup", "dup", "group", "ring", "", ""]
+    of_world = ["even, reversed", "odd", "without 0", "idup", "dup", "group", "ring", "", "", "line", "star"]
     expected = [("MPI_COMM_WORLD", "UNDEFINED"), ("MPI_COMM_SELF", "UNDEFINED"), ("merged", '"inter"')]
+    parents = [(name, parent) for name, parent in parents if "persistent" not in name]
     assert sorted(parents) == sorted(expected + [(name, '"MPI_COMM_WORLD"') for name in of_world])
     assert len(trace.defined("INTER_COMM")) == 1
 

@@ -75,7 +75,12 @@ EXPECTED = {
     ],
     "matched_probes": [
         ["Send: send to 1 tag 1 bytes 8", "Send: send to 1 tag 2 bytes 12"],
-        ["Mrecv: recv from 0 tag 1 bytes 8", "Imrecv: irecv_request (a)", "Wait: irecv from 0 tag 2 bytes 12 (a)"],
+        [
+            "Mprobe: irecv_request (a)",
+            "Mrecv: irecv from 0 tag 1 bytes 8 (a)",
+            "Improbe: irecv_request (b)",
+            "Wait: irecv from 0 tag 2 bytes 12 (b)",
+        ],
     ],
     "sendrecv": [
         [
@@ -119,6 +124,12 @@ def test_messages(trace, case):
 
 def test_a_failed_collective_leaves_no_begin(trace):
     assert not trace.select("MPI_COLLECTIVE_BEGIN", case="failed_calls")
+
+
+def test_a_blocking_probe_names_its_message(trace):
+    [probe] = trace.select("PARAMETER_UINT64", case="matched_probes")
+    assert (probe.stack[-1], quoted(probe["Parameter"]), probe["Value"]) == ("MPI_Probe", "mpi_probe", "1")
+    assert probe.attributes == {"probe_sender": 0, "probe_communicator": "MPI_COMM_WORLD"}
 
 
 def test_the_forms_of_mpi_4(trace, mpi):

@@ -77,14 +77,14 @@ def test_a_missing_rank_and_a_torn_journal(unfinished):
 
 def test_a_newer_journal_is_refused(unfinished):
     path = unfinished / "traces.unfinished/1/journal"
-    edit(path, lambda data: data.replace(b"version 2", b"version 3"))
-    assert f"{path}: this recording has version 3" in otfmill("recover", unfinished, status=1).stderr
+    edit(path, lambda data: data.replace(b"version 3", b"version 4"))
+    assert f"{path}: this recording has version 4" in otfmill("recover", unfinished, status=1).stderr
     assert path.exists()
 
 
 def test_version_1_recovers(unfinished):
     for folder in (unfinished / "traces.unfinished").glob("[01]"):
-        edit(folder / "journal", lambda data: re.sub(rb"version 2\nprocess .*\n", b"version 1\n", data))
+        edit(folder / "journal", lambda data: re.sub(rb"version 3\nprocess .*\n", b"version 1\n", data))
         edit(folder / "0.tail", lambda data: data[:24] + bytes(40) + data[64:])
     (unfinished / "traces.unfinished/0/heartbeat").unlink()
     result = otfmill("recover", unfinished)

@@ -75,7 +75,11 @@ def test_switching_keeps_the_nesting(trace):
 
 
 def test_no_request_ends_that_did_not_start(trace):
-    assert trace.traffic(0, "requests_across_switches") == ["Irecv: irecv_request (a)"]
+    assert trace.traffic(0, "requests_across_switches") == [
+        "Irecv: irecv_request (a)",
+        "Wait: irecv_request (b)",
+        "Wait: irecv from 0 on [MPI_COMM_SELF] tag 2 bytes 4 (b)",
+    ]
 
 
 def test_calls_inside_a_call_and_the_clock_are_left_out(trace):

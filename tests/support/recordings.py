@@ -9,7 +9,7 @@ from support.programs import BUILD, mpirun_options, program, run
 MPIS = ["openmpi", "mpich"]
 EVENT = re.compile(r"([A-Z_0-9]+) +(\d+) +(\d+) *(.*)")
 FIELD = re.compile(r'([A-Za-z#][A-Za-z. ]*): ((?:"[^"]*"|[^,"])*)')
-ATTRIBUTE = re.compile(r'\("([^"]*)" <\d+>; \w+; ("[^"]*"|[^)]*)')
+ATTRIBUTE = re.compile(r'\("([^"]*)" <\d+>; \w+; ("[^"]*"|[^)]*)(?: <(\d+)>)?')
 
 
 def launch(mpi, *groups, **options):
@@ -61,6 +61,7 @@ class Event:
     text: str
     stack: tuple = ()
     attributes: dict = field(default_factory=dict)
+    attribute_ids: dict = field(default_factory=dict)
 
     def __getitem__(self, name):
         return dict(FIELD.findall(self.text))[name]
@@ -90,7 +91,8 @@ class Recording:
                 self._add(Event(match[1], int(match[2]), int(match[3]), match[4]))
             elif "ADDITIONAL ATTRIBUTES" in line:
                 values = ATTRIBUTE.findall(line)
-                self.events[-1].attributes = {name: int(v) if v.isdigit() else v.strip('"') for name, v in values}
+                self.events[-1].attributes = {name: int(v) if v.isdigit() else v.strip('"') for name, v, _ in values}
+                self.events[-1].attribute_ids = {name: int(number) for name, _, number in values if number}
         self._check_counts_and_times()
 
     def _add(self, event):

@@ -41,7 +41,20 @@ void fold_polls_within(std::uint64_t ticks) { poll_gap_ticks = ticks; }
     if (Function{this_thread.awaited_function} != function) return;
     this_thread.awaited_function = 0;
   }
-  if (tracing(OTFMILL_TRACE_MPI)) enter(function, 0);
+  if (tracing(OTFMILL_TRACE_MPI)) {
+    enter(function, 0);
+  } else {
+    paused_function_ = function;
+  }
+}
+
+bool Call::paused() const {
+  if (paused_function_ == Function::none) return false;
+  const Recording* const recording = Recording::instance();
+  if (recording == nullptr || recording->stopped()) return false;
+  const Options& options = recording->options();
+  return !options.excludes(traits_of(paused_function_).family) &&
+         options.scope != (this_thread.internal ? MpiScope::external : MpiScope::internal);
 }
 
 [[gnu::always_inline]] inline void Call::enter(Function function, std::uint64_t start) {

@@ -35,6 +35,8 @@ class Call {
   static void record_since(std::uint64_t start, Function function);
 
   [[nodiscard]] bool recorded() const { return thread_ != nullptr; }
+  /// Whether it would have been recorded, had recording not been switched off.
+  [[nodiscard]] bool paused() const;
   /// Only if it is recorded.
   [[nodiscard]] ThreadRecorder& thread() const { return *thread_; }
 
@@ -55,9 +57,13 @@ class Call {
   /// Takes that event back, since the call failed.
   void retract();
 
-  template <class Event>
-  void write_at_end(const Event& event) {
-    thread_->events.write(end(), event);
+  template <class Event, class... Attributes>
+  void write_at_start(const Event& event, Attributes... attributes) {
+    thread_->events.write(start_, event, attributes...);
+  }
+  template <class Event, class... Attributes>
+  void write_at_end(const Event& event, Attributes... attributes) {
+    thread_->events.write(end(), event, attributes...);
   }
 
   void set_failed_poll(bool failed) { failed_poll_ = failed; }
@@ -69,6 +75,7 @@ class Call {
 
   ThreadRecorder* thread_ = nullptr;
   RegionId region_;
+  Function paused_function_ = Function::none;
   bool was_in_mpi_ = false;
   bool failed_poll_ = false;
   std::uint64_t start_ = 0;

@@ -2,6 +2,7 @@
 
 // What the wrappers of collective operations do.
 
+#include "record/mpi/action.hpp"
 #include "record/mpi/collectives.hpp"
 #include "record/mpi/requests.hpp"
 
@@ -94,24 +95,42 @@ constexpr auto alltoallw = [](const void* out, auto* out_counts, auto*, const MP
   return volume::alltoall(CollectiveOp::alltoallw, comm, {out_counts, out_types}, {in_counts, in_types}, in_place(out));
 };
 
+constexpr auto neighbor_allgather = [](const void*, auto out_count, MPI_Datatype out_type, void*, auto in_count,
+                                       MPI_Datatype in_type, MPI_Comm comm, auto...) {
+  return volume::among_neighbours(CollectiveOp::allgather, comm, {out_count, out_type}, {in_count, in_type});
+};
+
+constexpr auto neighbor_allgatherv = [](const void*, auto out_count, MPI_Datatype out_type, void*, auto* in_counts,
+                                        auto*, MPI_Datatype in_type, MPI_Comm comm, auto...) {
+  return volume::among_neighbours(CollectiveOp::allgatherv, comm, {out_count, out_type}, {in_counts, in_type});
+};
+
+constexpr auto neighbor_alltoall = [](const void*, auto out_count, MPI_Datatype out_type, void*, auto in_count,
+                                      MPI_Datatype in_type, MPI_Comm comm, auto...) {
+  return volume::among_neighbours(CollectiveOp::alltoall, comm, {out_count, out_type}, {in_count, in_type});
+};
+
+constexpr auto neighbor_alltoallv = [](const void*, auto* out_counts, auto*, MPI_Datatype out_type, void*,
+                                       auto* in_counts, auto*, MPI_Datatype in_type, MPI_Comm comm, auto...) {
+  return volume::among_neighbours(CollectiveOp::alltoallv, comm, {out_counts, out_type}, {in_counts, in_type});
+};
+
+constexpr auto neighbor_alltoallw = [](const void*, auto* out_counts, auto*, const MPI_Datatype* out_types, void*,
+                                       auto* in_counts, auto*, const MPI_Datatype* in_types, MPI_Comm comm, auto...) {
+  return volume::among_neighbours(CollectiveOp::alltoallw, comm, {out_counts, out_types}, {in_counts, in_types});
+};
+
 }  // namespace operation
 
 namespace action {
-
-auto last_of(auto... arguments) { return std::get<sizeof...(arguments) - 1>(std::tie(arguments...)); }
 
 template <auto describe>
 int collective(auto mpi, auto... arguments) {
   Call call(mpi.function);
   if (!call.recorded()) return mpi(arguments...);
-  call.announce(event::MpiCollectiveBegin{});
+  begin_collective(call);
   const int result = mpi(arguments...);
-  const Pending done = result == MPI_SUCCESS ? describe(arguments...) : Pending{};
-  if (done.comm.defined()) {
-    call.write_at_end(event::MpiCollectiveEnd{done.operation, done.comm, done.peer, done.sent, done.received});
-  } else {
-    call.retract();
-  }
+  end_collective(call, result == MPI_SUCCESS ? describe(arguments...) : Pending{});
   return result;
 }
 
@@ -128,7 +147,8 @@ template <auto describe>
 int persistent_collective(auto mpi, auto... arguments) {
   const Call call(mpi.function);
   const int result = mpi(arguments...);
-  const Pending pending = result == MPI_SUCCESS ? describe(arguments...) : Pending{};
+  Pending pending = result == MPI_SUCCESS ? describe(arguments...) : Pending{};
+  if (pending.comm.defined()) pending.comm = communicators::next_persistent_collective(from_end<2>(arguments...));
   if (pending.comm.defined()) requests::prepare_persistent(last_of(arguments...), pending);
   return result;
 }

@@ -7,8 +7,7 @@
 namespace otfmill::record {
 namespace {
 
-/// OTF2's values for a root that is no rank. The last two are for inter-communicators.
-constexpr std::uint32_t no_root = UINT32_MAX;
+/// OTF2's roots for inter-communicators.
 constexpr std::uint32_t root_is_self = UINT32_MAX - 1;
 constexpr std::uint32_t root_is_in_this_group = UINT32_MAX - 2;
 
@@ -105,6 +104,34 @@ Pending volume::alltoall(CollectiveOp operation, MPI_Comm comm, const Blocks& ou
   const Communicator communicator = communicators::find(comm);
   const std::uint64_t received = in.bytes_for_all(communicator.peers);
   return collective_on(communicator, operation, in_place ? received : out.bytes_for_all(communicator.peers), received);
+}
+
+Pending volume::among_neighbours(CollectiveOp operation, MPI_Comm comm, const Blocks& out, const Blocks& in) {
+  const std::shared_ptr<const Neighbourhood> neighbours = communicators::neighbourhood(comm);
+  if (!neighbours) return {};
+  const auto bytes_for = [](const std::vector<int>& ranks, const Blocks& blocks) {
+    std::uint64_t bytes = 0;
+    for (int i = 0; i < std::ssize(ranks); ++i) bytes += ranks[i] == MPI_PROC_NULL ? 0 : blocks.bytes_for(i);
+    return bytes;
+  };
+  std::uint64_t sent = bytes_for(neighbours->destinations, out);
+  // As in any allgather, the one block counts once.
+  if (sent > 0 && (operation == CollectiveOp::allgather || operation == CollectiveOp::allgatherv))
+    sent = out.bytes_for(0);
+  Pending pending = collective_on(communicators::find(comm), operation, sent, bytes_for(neighbours->sources, in));
+  pending.object = neighbours->source_group.value;
+  return pending;
+}
+
+void begin_collective(Call& call) {
+  if (call.recorded()) call.announce(event::MpiCollectiveBegin{});
+}
+
+void end_collective(Call& call, const Pending& done) {
+  if (!call.recorded()) return;
+  if (!done.comm.defined()) return call.retract();
+  write_collective_end(call.thread().events, call.end(), done,
+                       event::MpiCollectiveEnd{done.operation, done.comm, done.peer, done.sent, done.received});
 }
 
 }  // namespace otfmill::record

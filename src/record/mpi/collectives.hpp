@@ -5,11 +5,14 @@
 
 #include <cstdint>
 
+#include "record/mpi/call.hpp"
 #include "record/mpi/communicators.hpp"
 #include "record/mpi/mpi_header.hpp"
 #include "record/mpi/pending.hpp"
 
 namespace otfmill::record {
+
+constexpr std::uint32_t no_root = UINT32_MAX;
 
 /// Counts and types for a number of ranks, each given once for all or as an array.
 class Blocks {
@@ -47,6 +50,24 @@ Pending reduction(CollectiveOp operation, MPI_Comm comm, const Blocks& data);
 Pending reduce_scatter(CollectiveOp operation, MPI_Comm comm, const Blocks& blocks);
 Pending allgather(CollectiveOp operation, MPI_Comm comm, const Blocks& out, const Blocks& in, bool in_place);
 Pending alltoall(CollectiveOp operation, MPI_Comm comm, const Blocks& out, const Blocks& in, bool in_place);
+/// Only the blocks of neighbours that exist count.
+Pending among_neighbours(CollectiveOp operation, MPI_Comm comm, const Blocks& out, const Blocks& in);
 
 }  // namespace volume
+
+/// These surround a blocking operation, and do nothing unless the call is recorded. If `done` has no communicator, the
+/// beginning is taken back.
+void begin_collective(Call& call);
+void end_collective(Call& call, const Pending& done);
+
+template <class Event>
+void write_collective_end(EventStream& events, std::uint64_t ticks, const Pending& done, const Event& end) {
+  using Sources = Attribute<attribute_id(format::mpi::attribute::neighbour_sources)>;
+  if (GroupId{done.object}.defined()) [[unlikely]] {
+    events.write(ticks, end, Sources{done.object});
+  } else {
+    events.write(ticks, end);
+  }
+}
+
 }  // namespace otfmill::record

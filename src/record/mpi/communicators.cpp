@@ -5,9 +5,11 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <tuple>
 #include <vector>
 
 #include "record/mpi/call.hpp"
+#include "record/mpi/topology.hpp"
 #include "record/mpi/world_ranks.hpp"
 
 namespace otfmill::record::communicators {
@@ -17,7 +19,12 @@ struct Known {
   Communicator communicator;
   std::int64_t group = -1;
   std::int64_t remote_group = -1;
+  std::shared_ptr<const Neighbourhood> neighbourhood;
 };
+
+bool has_foreign_member(const std::vector<int>& world_ranks) {
+  return std::find(world_ranks.begin(), world_ranks.end(), MPI_UNDEFINED) != world_ranks.end();
+}
 
 class Registry {
  public:
@@ -29,8 +36,8 @@ class Registry {
   }
 
   /// One that was made by a call that we do not follow is noted when it is first used.
-  const Known& find(MPI_Comm comm) {
-    if (!known_.contains(comm)) define(comm, describe(comm), {}, -1);
+  Known& find(MPI_Comm comm) {
+    if (!known_.contains(comm)) known_[comm] = define(describe(comm), {}, false);
     return known_[comm];
   }
 
@@ -52,25 +59,61 @@ class Registry {
     return known;
   }
 
-  void define(MPI_Comm comm, Known known, CommId parent, int tag) {
-    if (known.group >= 0 && (known.remote_group >= 0 || !known.communicator.inter)) {
-      known.communicator.id = {++last_id_};
-      const std::int64_t parent_number = parent.defined() ? std::int64_t{parent.value} : -1;
-      Recording::instance()->append({JournalEntry::Kind::comm, {parent_number, known.group, known.remote_group, tag}});
+  void add(MPI_Comm comm, const Known& known, CommId parent, int tag, const std::string& label) {
+    known_[comm] = define(known, parent, true, tag, label);
+  }
+
+  /// The next of a series of operations that are matched in order.
+  CommId next_channel(MPI_Comm comm, const char* what, std::tuple<bool, int, int> series) {
+    const Known& parent = find(comm);
+    const CommId parent_id = parent.communicator.id;
+    const std::string label = what + std::to_string(++series_lengths_[{parent_id, series}]);
+    const auto [entry, added] = channels_.try_emplace({parent_id, label});
+    if (added) entry->second = define(parent, parent_id, false, -1, label).communicator.id;
+    return entry->second;
+  }
+
+  GroupId peers(MPI_Group group) {
+    const std::vector<int> world_ranks = world_ranks_of(group);
+    if (has_foreign_member(world_ranks)) return {};
+    const GroupId next{static_cast<std::uint32_t>(peers_.size())};
+    const auto [entry, added] = peers_.try_emplace(to_runs(world_ranks), next);
+    if (added) Recording::instance()->append({JournalEntry::Kind::peers, entry->first});
+    return entry->second;
+  }
+
+  std::shared_ptr<const Neighbourhood> neighbourhood(MPI_Comm comm) {
+    Known& known = find(comm);
+    if (!known.neighbourhood && known.communicator.id.defined()) {
+      Neighbourhood found = neighbours_in(comm);
+      MPI_Group sources = group_of(comm, found.sources);
+      found.source_group = peers(sources);
+      if (sources != MPI_GROUP_EMPTY) PMPI_Group_free(&sources);
+      known.neighbourhood = std::make_shared<Neighbourhood>(std::move(found));
     }
-    known_[comm] = known;
+    return known.neighbourhood;
   }
 
   void remove(MPI_Comm comm) { known_.erase(comm); }
 
  private:
+  Known define(Known known, CommId parent, bool seen_made, int tag = -1, const std::string& label = "") {
+    if (known.group < 0 || (known.remote_group < 0 && known.communicator.inter)) return known;
+    known.communicator.id = {++last_id_};
+    known.communicator.seen_made = seen_made;
+    const std::int64_t parent_number = parent.defined() ? std::int64_t{parent.value} : -1;
+    const auto flags = static_cast<std::int64_t>(seen_made ? CommFlags::create_destroy_events : CommFlags::none);
+    Recording::instance()->append(
+        {JournalEntry::Kind::comm, {parent_number, known.group, known.remote_group, tag, flags}, label});
+    return known;
+  }
+
   /// Frees the group, and returns its number in the journal, or -1 if a member is from another job.
   std::int64_t take_group(MPI_Group& group, int& size) {
     const std::vector<int> world_ranks = world_ranks_of(group);
     size = static_cast<int>(world_ranks.size());
     PMPI_Group_free(&group);
-    const bool foreign = std::find(world_ranks.begin(), world_ranks.end(), MPI_UNDEFINED) != world_ranks.end();
-    return foreign || size == 0 ? -1 : number_of(to_runs(world_ranks));
+    return has_foreign_member(world_ranks) || size == 0 ? -1 : number_of(to_runs(world_ranks));
   }
 
   std::int64_t number_of(const RankRuns& runs) {
@@ -81,6 +124,9 @@ class Registry {
 
   std::map<MPI_Comm, Known> known_;
   std::map<RankRuns, std::int64_t> groups_;
+  std::map<RankRuns, GroupId> peers_;
+  std::map<std::pair<CommId, std::tuple<bool, int, int>>, std::uint64_t> series_lengths_;
+  std::map<std::pair<CommId, std::string>, CommId> channels_;
   std::uint32_t last_id_ = self_comm.value;
 };
 
@@ -132,10 +178,10 @@ Communicator find(MPI_Comm comm) {
   return cached.communicator;
 }
 
-void add(MPI_Comm comm, MPI_Comm parent, int tag) {
+void add(MPI_Comm comm, MPI_Comm parent, int tag, const std::string& label) {
   with_registry(comm, [&](Registry& known) {
     const CommId parent_id = parent == MPI_COMM_NULL ? CommId{} : known.find(parent).communicator.id;
-    known.define(comm, known.describe(comm), parent_id, tag);
+    known.add(comm, known.describe(comm), parent_id, tag, label);
     ++generation;
   });
 }
@@ -143,7 +189,7 @@ void add(MPI_Comm comm, MPI_Comm parent, int tag) {
 void add_duplicate(MPI_Comm comm, MPI_Comm parent) {
   with_registry(comm, [&](Registry& known) {
     const Known original = known.find(parent);
-    known.define(comm, original, original.communicator.id, -1);
+    known.add(comm, original, original.communicator.id, -1, "");
     ++generation;
   });
 }
@@ -159,6 +205,34 @@ void remove(MPI_Comm comm) {
 void set_name(MPI_Comm comm, const char* name) {
   const CommId id = find(comm).id;
   if (id.defined()) Recording::instance()->append({JournalEntry::Kind::comm_name, {id.value}, name});
+}
+
+CommId next_persistent_collective(MPI_Comm comm) {
+  CommId id;
+  with_registry(comm, [&](Registry& known) {
+    id = known.next_channel(comm, "persistent collective ", {false, -1, -1});
+  });
+  return id;
+}
+
+CommId next_partitioned_message(MPI_Comm comm, bool sending, int peer, int tag) {
+  CommId id;
+  with_registry(comm, [&](Registry& known) {
+    id = known.next_channel(comm, "partitioned message ", {sending, peer, tag});
+  });
+  return id;
+}
+
+std::shared_ptr<const Neighbourhood> neighbourhood(MPI_Comm comm) {
+  std::shared_ptr<const Neighbourhood> found;
+  with_registry(comm, [&](Registry& known) { found = known.neighbourhood(comm); });
+  return found;
+}
+
+GroupId peers(MPI_Group group) {
+  GroupId id;
+  with_registry(MPI_COMM_WORLD, [&](Registry& known) { id = known.peers(group); });
+  return id;
 }
 
 }  // namespace otfmill::record::communicators

@@ -91,14 +91,23 @@ int recv_init(auto mpi, void* buffer, auto count, MPI_Datatype type, int peer, i
 
 int psend_init(auto mpi, auto* buffer, int parts, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                MPI_Info info, MPI_Request* request) {
-  const Envelope envelope{parts * count, type, peer, tag, comm};
+  const Envelope envelope{parts * count, type, peer, tag, comm, true};
   return persistent(Pending::Kind::send, envelope, request, mpi, buffer, parts, count, type, peer, tag, comm, info);
 }
 
 int precv_init(auto mpi, auto* buffer, int parts, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                MPI_Info info, MPI_Request* request) {
-  const Envelope envelope{parts * count, type, peer, tag, comm};
+  const Envelope envelope{parts * count, type, peer, tag, comm, true};
   return persistent(Pending::Kind::receive, envelope, request, mpi, buffer, parts, count, type, peer, tag, comm, info);
+}
+
+int probe(auto mpi, int peer, int tag, MPI_Comm comm, MPI_Status* status) {
+  Call call(mpi.function);
+  MPI_Status own_status;
+  if (status == MPI_STATUS_IGNORE) status = &own_status;
+  const int result = mpi(peer, tag, comm, status);
+  if (result == MPI_SUCCESS && call.recorded()) write_probe(call, comm, *status);
+  return result;
 }
 
 int iprobe(auto mpi, int peer, int tag, MPI_Comm comm, int* found, MPI_Status* status) {
@@ -125,16 +134,15 @@ int improbe(auto mpi, int peer, int tag, MPI_Comm comm, int* found, MPI_Message*
 
 int mrecv(auto mpi, void* buffer, auto count, MPI_Datatype type, MPI_Message* message, MPI_Status* status) {
   Transfer transfer(mpi.function);
-  const CommId comm = message != nullptr ? requests::take_matched(*message) : CommId{};
-  return transfer.finish(mpi(buffer, count, type, message, transfer.receive(comm, status)));
+  const Pending matched = requests::take_matched(message);
+  return transfer.finish(mpi(buffer, count, type, message, transfer.receive(matched, status)));
 }
 
 int imrecv(auto mpi, void* buffer, auto count, MPI_Datatype type, MPI_Message* message, MPI_Request* request) {
   Call call(mpi.function);
-  const CommId comm = message != nullptr ? requests::take_matched(*message) : CommId{};
+  const Pending matched = requests::take_matched(message);
   const int result = mpi(buffer, count, type, message, request);
-  if (result == MPI_SUCCESS && call.recorded() && comm.defined())
-    requests::start(call, request, {.kind = Pending::Kind::receive, .comm = comm});
+  if (result == MPI_SUCCESS) start_matched_receive(call, matched, request);
   return result;
 }
 

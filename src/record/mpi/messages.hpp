@@ -14,6 +14,7 @@ struct Envelope {
   int peer;
   int tag;
   MPI_Comm comm;
+  bool partitioned = false;
 };
 
 /// Surrounds a blocking call that sends a message, receives one, or both.
@@ -23,7 +24,7 @@ class Transfer {
 
   void send(const Envelope& envelope);
   /// Returns the status to give to MPI.
-  MPI_Status* receive(CommId comm, MPI_Status* status);
+  MPI_Status* receive(const Pending& matched, MPI_Status* status);
   MPI_Status* receive(MPI_Comm comm, MPI_Status* status);
   /// Takes what MPI returned, and returns it.
   int finish(int result);
@@ -32,6 +33,7 @@ class Transfer {
   Call call_;
   bool sending_ = false;
   CommId receiving_on_;
+  const Pending* matched_ = nullptr;
   MPI_Status* status_ = nullptr;
   MPI_Status own_status_;
 };
@@ -40,6 +42,8 @@ class Transfer {
 void start_send(Call& call, const Envelope& envelope, const MPI_Request* request);
 void start_receive(Call& call, const Envelope& envelope, const MPI_Request* request);
 void start_exchange(Call& call, const Envelope& out, const Envelope& in, const MPI_Request* request);
+void start_matched_receive(Call& call, const Pending& matched, const MPI_Request* request);
 void prepare_message(Pending::Kind kind, const Envelope& envelope, const MPI_Request* request);
+void write_probe(Call& call, MPI_Comm comm, const MPI_Status& status);
 
 }  // namespace otfmill::record

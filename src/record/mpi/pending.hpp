@@ -11,17 +11,23 @@ namespace otfmill::record {
 
 /// What is known of a request, or of a message that a probe has matched, until the call that completes it.
 struct Pending {
-  enum class Kind : std::uint8_t { send, receive, exchange, collective };
+  /// An `exchange` is a receive whose status cannot be trusted.
+  enum class Kind : std::uint8_t { send, receive, exchange, collective, one_sided, file };
+
+  [[nodiscard]] bool receives() const { return kind == Kind::receive || kind == Kind::exchange; }
 
   Kind kind{};
   bool persistent = false;
+  bool posted_while_paused = false;
   CollectiveOp operation{};
   CommId comm;
   std::uint32_t peer = 0;  ///< Or the root.
   std::uint32_t tag = 0;
+  /// The id of its window or file handle, or of a neighbourhood collective's sources.
+  std::uint32_t object = UINT32_MAX;
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
-  std::uint64_t id = 0;  ///< 0 unless it is active and its start was recorded.
+  std::uint64_t id = 0;  ///< 0 unless it is active and its start is recorded.
 };
 
 /// Finds what is pending by its handle. Any thread may complete another's request, so all share it, without a lock.

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "record/mpi/collectives.hpp"
 #include "record/mpi/communicators.hpp"
+#include "record/mpi/paused_receives.hpp"
 
 namespace otfmill::record {
 namespace {
 
 using PendingKind = Pending::Kind;
+using MatchedProbe = Attribute<attribute_id(format::mpi::attribute::matched_probe)>;
 
 constinit PendingTable pending_requests;
 constinit PendingTable matched_messages;
@@ -28,39 +31,49 @@ bool was_cancelled(const MPI_Status& status) {
   return cancelled != 0;
 }
 
+void start_while_paused(Pending& pending) {
+  pending.posted_while_paused = true;
+  pending.id = paused_receives::add();
+}
+
+template <class... Attributes>
+void start_receiving(Call& call, Pending& pending, Attributes... attributes) {
+  if (!call.recorded()) return start_while_paused(pending);
+  paused_receives::catch_up(call.thread().events, call.start());
+  pending.id = call.thread().new_request_id();
+  call.write_at_start(event::MpiIrecvRequest{pending.id}, attributes...);
+}
+
 /// Gives the request its id.
 void write_start(Call& call, Pending& pending) {
-  EventStream& events = call.thread().events;
+  if (pending.receives()) return start_receiving(call, pending);
   pending.id = call.thread().new_request_id();
   if (pending.kind == PendingKind::send) {
-    events.write(call.start(), event::MpiIsend{pending.peer, pending.comm, pending.tag, pending.sent, pending.id});
-  } else if (pending.kind == PendingKind::collective) {
-    events.write(call.start(), event::NonBlockingCollectiveRequest{pending.id});
+    call.write_at_start(event::MpiIsend{pending.peer, pending.comm, pending.tag, pending.sent, pending.id});
   } else {
-    events.write(call.start(), event::MpiIrecvRequest{pending.id});
+    call.write_at_start(event::NonBlockingCollectiveRequest{pending.id});
   }
 }
 
-/// A request whose start is in the trace gets its end there too, even from a call that is left out.
-void write_completion(Call& call, const Pending& pending, const MPI_Status& status) {
-  if (pending.id == 0 || !(call.recorded() || tracing(OTFMILL_TRACE_MPI))) return;
-  ThreadRecorder* const thread = ThreadRecorder::current();
-  if (thread == nullptr) return;
-  EventStream& events = thread->events;
+void write_end(EventStream& events, std::uint64_t ticks, const Pending& pending, const MPI_Status& status) {
   if (pending.kind == PendingKind::collective) {
-    events.write(call.end(), event::NonBlockingCollectiveComplete{pending.operation, pending.comm, pending.peer,
-                                                                  pending.sent, pending.received, pending.id});
+    write_collective_end(events, ticks, pending,
+                         event::NonBlockingCollectiveComplete{pending.operation, pending.comm, pending.peer,
+                                                              pending.sent, pending.received, pending.id});
+  } else if (pending.kind == PendingKind::one_sided) {
+    events.write(ticks, event::RmaOpCompleteNonBlocking{{pending.object}, pending.id});
+  } else if (pending.kind == PendingKind::file) {
+    events.write(ticks, event::IoOperationComplete{{pending.object}, bytes_of(status), pending.id});
   } else if (pending.kind == PendingKind::exchange) {
-    // MPICH 4.0 leaves an earlier request's values in the status of an MPI_Isendrecv, so the arguments stand in.
-    events.write(call.end(), event::MpiIrecv{pending.peer, pending.comm, pending.tag, pending.received, pending.id});
+    events.write(ticks, event::MpiIrecv{pending.peer, pending.comm, pending.tag, pending.received, pending.id});
   } else if (was_cancelled(status)) {
-    events.write(call.end(), event::MpiRequestCancelled{pending.id});
+    events.write(ticks, event::MpiRequestCancelled{pending.id});
   } else if (pending.kind == PendingKind::send) {
-    events.write(call.end(), event::MpiIsendComplete{pending.id});
+    events.write(ticks, event::MpiIsendComplete{pending.id});
   } else {
     const auto source = static_cast<std::uint32_t>(status.MPI_SOURCE);
     const auto tag = static_cast<std::uint32_t>(status.MPI_TAG);
-    events.write(call.end(), event::MpiIrecv{source, pending.comm, tag, bytes_of(status), pending.id});
+    events.write(ticks, event::MpiIrecv{source, pending.comm, tag, bytes_of(status), pending.id});
   }
 }
 
@@ -86,8 +99,24 @@ bool has_outcome(int result) {
   return result == MPI_SUCCESS || class_of(result) == MPI_ERR_TRUNCATE || class_of(result) == MPI_ERR_IN_STATUS;
 }
 
+void requests::write_completion(Call& call, const Pending& pending, const MPI_Status& status) {
+  if (pending.id == 0) return;
+  ThreadRecorder* const thread = call.recorded() || tracing(OTFMILL_TRACE_MPI) ? ThreadRecorder::current() : nullptr;
+  if (thread == nullptr) {
+    if (pending.posted_while_paused) paused_receives::remove(pending.id);
+    return;
+  }
+  if (pending.posted_while_paused)
+    paused_receives::catch_up(thread->events, call.recorded() ? call.start() : call.end());
+  write_end(thread->events, call.end(), pending, status);
+}
+
 void requests::start(Call& call, const MPI_Request* request, Pending pending) {
   write_start(call, pending);
+  await(call, request, pending);
+}
+
+void requests::await(Call& call, const MPI_Request* request, const Pending& pending) {
   if (!pending_requests.add(sighting_of(*request, request, call.end()), pending)) write_completion(call, pending, {});
 }
 
@@ -97,11 +126,11 @@ void requests::prepare_persistent(const MPI_Request* request, Pending pending) {
 }
 
 void requests::start_persistent(Call& call, const MPI_Request* request) {
-  if (!call.recorded()) return;
+  if (!call.recorded() && !call.paused()) return;
   const PendingTable::Sighting sighting = sighting_of(*request, request, call.end());
   std::optional<Pending> pending = pending_requests.take(sighting);
   if (!pending) return;
-  write_start(call, *pending);
+  if (call.recorded() || pending->receives()) write_start(call, *pending);
   pending_requests.add(sighting, *pending);
 }
 
@@ -112,17 +141,24 @@ void requests::abandon(Call& call, const MPI_Request* request) {
   MPI_Status status{};
   int done = 1;
   if (pending->kind != PendingKind::send) PMPI_Request_get_status(*request, &done, &status);
-  if (done != 0) write_completion(call, *pending, status);
+  if (done != 0) {
+    write_completion(call, *pending, status);
+  } else if (pending->posted_while_paused) {
+    paused_receives::remove(pending->id);
+  }
 }
 
 void requests::add_matched(Call& call, MPI_Message message, MPI_Comm comm) {
   const CommId id = communicators::find(comm).id;
   if (message == MPI_MESSAGE_NO_PROC || !id.defined()) return;
-  matched_messages.add({bits_of(message), nullptr, call.end()}, {.kind = PendingKind::receive, .comm = id});
+  Pending pending{.kind = PendingKind::receive, .comm = id};
+  if (call.recorded() || call.paused()) start_receiving(call, pending, MatchedProbe{1});
+  matched_messages.add({bits_of(message), nullptr, call.end()}, pending);
 }
 
-CommId requests::take_matched(MPI_Message message) {
-  return matched_messages.take({bits_of(message), nullptr, UINT64_MAX}).value_or(Pending{}).comm;
+Pending requests::take_matched(const MPI_Message* message) {
+  if (message == nullptr) return {};
+  return matched_messages.take({bits_of(*message), nullptr, UINT64_MAX}).value_or(Pending{});
 }
 
 Completion::Completion(Function function, int count, const MPI_Request* requests, MPI_Status* statuses,
@@ -142,8 +178,9 @@ void Completion::complete(int result, int index, const MPI_Status& status) {
   const PendingTable::Sighting sighting = sighting_of(handles_[index], &requests_[index], start_);
   std::optional<Pending> pending = pending_requests.take(sighting);
   if (!pending) return;
-  if (!each_has_error || has_outcome(status.MPI_ERROR)) write_completion(call_, *pending, status);
+  if (!each_has_error || has_outcome(status.MPI_ERROR)) requests::write_completion(call_, *pending, status);
   pending->id = 0;
+  pending->posted_while_paused = false;
   if (pending->persistent && requests_[index] != MPI_REQUEST_NULL) pending_requests.add(sighting, *pending);
 }
 

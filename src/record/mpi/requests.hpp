@@ -20,16 +20,22 @@ bool has_outcome(int result);
 
 namespace requests {
 
-/// These follow a call that succeeded. The first needs one that is recorded.
+/// These follow a call that succeeded. The first needs one that is recorded, or a receive that is paused.
 void start(Call& call, const MPI_Request* request, Pending pending);
+/// For an operation whose start is written already.
+void await(Call& call, const MPI_Request* request, const Pending& pending);
 void prepare_persistent(const MPI_Request* request, Pending pending);
 void start_persistent(Call& call, const MPI_Request* request);
 
 /// Call this before MPI frees it.
 void abandon(Call& call, const MPI_Request* request);
 
+/// A request whose start is in the trace gets its end there too, even from a call that is left out.
+void write_completion(Call& call, const Pending& pending, const MPI_Status& status);
+
+/// A probe that matches a message decides which receive gets it, so it counts as posting that receive.
 void add_matched(Call& call, MPI_Message message, MPI_Comm comm);
-CommId take_matched(MPI_Message message);
+Pending take_matched(const MPI_Message* message);
 
 }  // namespace requests
 

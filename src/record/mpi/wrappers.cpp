@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "record/mpi/communicator_actions.hpp"
+#include "record/mpi/file_actions.hpp"
 #include "record/mpi/job.hpp"
 #include "record/mpi/message_actions.hpp"
 #include "record/mpi/request_actions.hpp"
+#include "record/mpi/window_actions.hpp"
 
 namespace otfmill::record {
 namespace action {

@@ -133,6 +133,29 @@ static void intercommunicator(void) {
   MPI_Comm_free(&side);
 }
 
+/* A line of the three ranks, and a graph in which rank 0 sends to the others. */
+static void neighbourhoods(void) {
+  const int not_periodic = 0;
+  const int others[] = {1, 2};
+  const int first = 0;
+  const int mine[] = {counts[rank], counts[rank]};
+  const int theirs[] = {rank > 0 ? counts[rank - 1] : 50, rank < 2 ? counts[rank + 1] : 50};
+  MPI_Comm line;
+  MPI_Comm star;
+  MPI_Request request;
+  MPI_Cart_create(WORLD, 1, &counts[2], &not_periodic, 0, &line);
+  MPI_Dist_graph_create_adjacent(WORLD, rank > 0, &first, counts, rank == 0 ? 2 : 0, others, counts, MPI_INFO_NULL, 0,
+                                 &star);
+  MPI_Comm_set_name(line, "line");
+  MPI_Comm_set_name(star, "star");
+  MPI_Neighbor_allgather(out, 2, MPI_INT, in, 2, MPI_INT, line);
+  MPI_Neighbor_alltoallv(out, mine, places, MPI_INT, in, theirs, places, MPI_INT, line);
+  MPI_Ineighbor_alltoall(out, 3, MPI_INT, in, 3, MPI_INT, star, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Comm_free(&line);
+  MPI_Comm_free(&star);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
@@ -143,5 +166,6 @@ int main(int argc, char** argv) {
   RUN(persistent);
   RUN(communicators);
   RUN(intercommunicator);
+  RUN(neighbourhoods);
   return MPI_Finalize();
 }

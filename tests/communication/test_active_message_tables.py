@@ -4,20 +4,11 @@ import pandas
 import pytest
 
 from support.archives import Archive
+from support.busy_specimen import active_message_attributes as attributes
 from support.mpi_calls import analyse, converted, rows_of
 from support.programs import otfmill
 
-RANKS = ("destination", "next")
 LARGE_ID = 2**53 - 1
-
-
-def attributes(archive, **values):
-    def typed(name, value):
-        if name == "handler":
-            return "region", archive.region(value)
-        return "uint32" if name in RANKS else "uint64", value
-
-    return {f"active_message.{name}": typed(name, value) for name, value in values.items()}
 
 
 @pytest.fixture(scope="module")

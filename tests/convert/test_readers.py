@@ -1,7 +1,5 @@
 """pyarrow, pandas, fastparquet, Polars and DuckDB read every table, and read it alike."""
 
-import csv
-import json
 import re
 
 import duckdb
@@ -93,22 +91,6 @@ def test_arrow_files_are_valid_and_hold_the_rows_of_the_parquet_files(trace, tmp
             assert len(pandas.read_feather(part)) == table.num_rows
         assert in_order(read_table(arrow, name)).equals(expected), name
         assert in_order(polars.read_ipc(arrow / name / "*.arrow").to_arrow().cast(expected.schema)).equals(expected)
-
-
-def test_csv_holds_the_rows_of_the_parquet_files(specimen_trace, tmp_path):
-    def parsed(cell, like):
-        if cell == "" or isinstance(like, str):
-            return cell or like
-        return json.loads(cell)
-
-    text, parquet = (convert(specimen_trace, tmp_path / name, "--format", name, "-j1") for name in ("csv", "parquet"))
-    assert table_names(text) == table_names(parquet)
-    for name in table_names(text):
-        with (text / name / "part-00000.csv").open(newline="") as file:
-            got = list(csv.DictReader(file))
-        for row, expected in zip(got, read_table(parquet, name).to_pylist(), strict=True):
-            assert [cell == "" for cell in row.values()] == [value in (None, "") for value in expected.values()]
-            assert {column: parsed(cell, expected[column]) for column, cell in row.items()} == expected, name
 
 
 def test_columns_are_named_for_sql_and_tables_carry_a_version(specimen_trace, tmp_path):

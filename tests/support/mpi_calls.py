@@ -5,8 +5,6 @@ Each call takes its Enter and Leave times. A send's record stands at the Enter, 
 
 import io
 
-import pandas
-
 from support.programs import otfmill
 
 NO_ROOT = 2**32 - 1
@@ -61,13 +59,20 @@ def rows_of(frame, columns):
     return list(chosen.where(chosen.notna(), None).itertuples(index=False, name=None))
 
 
+def _pandas():
+    # The build writes an archive with this module, in a Python that may lack pandas.
+    import pandas
+
+    return pandas
+
+
 def analyse(command, trace, *options):
     """The command's table, and what it wrote to standard error."""
     result = otfmill(command, trace, "--format", "csv", *options)
-    return pandas.read_csv(io.StringIO(result.stdout), dtype_backend="numpy_nullable"), result.stderr
+    return _pandas().read_csv(io.StringIO(result.stdout), dtype_backend="numpy_nullable"), result.stderr
 
 
 def converted(table, trace, folder, *options):
     """One table of a conversion, and what that wrote to standard error."""
     result = otfmill("convert", trace, "-o", folder, "--tables", table, *options)
-    return pandas.read_parquet(folder / table, dtype_backend="numpy_nullable"), result.stderr
+    return _pandas().read_parquet(folder / table, dtype_backend="numpy_nullable"), result.stderr

@@ -1,6 +1,6 @@
 """A small, sound archive that holds every kind of record.
 
-As a program it writes the archive for the C++ tests and the fuzzers' seeds: python3 -m support.specimen FOLDER
+As a program it writes the archive for the C++ tests: python3 -m support.specimen FOLDER
 """
 
 import itertools
@@ -85,23 +85,11 @@ def specimen():
 
 
 def write_for_cpp(folder):
-    """FOLDER/archive has several chunks in each file. FOLDER/seeds has a folder for each fuzzer."""
+    """FOLDER/archive has several chunks in each file."""
     shutil.rmtree(folder, ignore_errors=True)
     archive = specimen()
-    sources = [archive.write(folder / "libotf2").parent]
     archive.chunk_bytes = 512
-    sources.append(write_by_hand(archive, folder / "archive").parent)
-    sources.append(write_by_hand(archive, folder / "big_endian", "big").parent)
-    # The first byte of a seed of definitions chooses the file.
-    files = {
-        "anchor": {"traces.otf2": b""},
-        "definitions": {"traces.def": b"\0", "traces/1.def": b"\1", "traces.marker": b"\2"},
-        "events": {"traces/0.evt": b"", "traces/1.evt": b""},
-    }
-    for fuzzer, prefixes in files.items():
-        (folder / "seeds" / fuzzer).mkdir(parents=True)
-        for index, (source, name) in enumerate(itertools.product(sources, prefixes)):
-            (folder / "seeds" / fuzzer / str(index)).write_bytes(prefixes[name] + (source / name).read_bytes())
+    write_by_hand(archive, folder / "archive")
 
 
 if __name__ == "__main__":

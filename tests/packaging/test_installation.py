@@ -3,9 +3,11 @@
 import re
 import sys
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import pytest
 
+from support import released
 from support.programs import BUILD, ROOT, SAMPLE, mpirun, program, run
 from support.traces import real_trace
 
@@ -28,13 +30,13 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-@pytest.fixture(scope="module")
-def example(prefix, tmp_path_factory):
-    """Runs one of the examples, built as a project of its own, and returns its lines."""
+@pytest.fixture(scope="module", params=["current", *released.COMMITS])
+def example(request, prefix, tmp_path_factory):
+    """Runs one of today's examples or a release's, built as a project of its own, and returns its lines."""
     project = tmp_path_factory.mktemp("user")
     (project / "CMakeLists.txt").write_text(USER_PROJECT)
     for name in EXAMPLES:
-        (project / f"{name}.cpp").write_text((ROOT / f"examples/{name}.cpp").read_text())
+        (project / f"{name}.cpp").write_text(released.source_text(request.param, f"examples/{name}.cpp"))
     run("cmake", "-S", project, "-B", project / "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", project / "build", "--parallel", 2)
     return lambda name, argument: run(project / "build" / name, argument).stdout.splitlines()
@@ -84,6 +86,17 @@ def test_write_trace(example, tmp_path):
     ]
     steps = [event for start in (100, 200, 300) for event in (("ENTER", start, "step"), ("LEAVE", start + 50, "step"))]
     assert events == [("ENTER", 0, "main"), *steps, ("LEAVE", 400, "main")]
+
+
+@pytest.mark.parametrize("version", released.COMMITS)
+def test_the_released_examples_that_use_mpi_still_compile(version, prefix, tmp_path):
+    sources = ["heat/heat.c", "distributed_count/distributed_count.cpp"]
+    sources += ["active_messages/runtime.hpp", "active_messages/runtime.cpp", "active_messages/graph_search.cpp"]
+    for source in sources:
+        (tmp_path / Path(source).name).write_text(released.source_text(version, f"examples/{source}"))
+    options = "-fsyntax-only", f"-I{prefix}/include"
+    run("mpicc.openmpi", *options, *tmp_path.glob("*.c"))
+    run("mpicxx.openmpi", *options, "-std=c++20", "-DOMPI_SKIP_MPICXX", *tmp_path.glob("*.cpp"))
 
 
 def symbols(library, *options):

@@ -5,13 +5,16 @@ import re
 import sys
 
 import matplotlib.image
+import pytest
 
 import otfmill
+from support import released
 from support.programs import BUILD, ROOT, SAMPLE, run
 
 
-def test_the_tutorial_runs_and_draws_its_plot(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), flags=re.DOTALL)
+@pytest.mark.parametrize("version", ["current", *released.COMMITS])
+def test_the_tutorial_runs_and_draws_its_plot(version, tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", released.source_text(version, "docs/python.md"), flags=re.DOTALL)
     (tmp_path / "sample").symlink_to(SAMPLE.parent)
     environment = {"PYTHONPATH": BUILD / "python", "MPLBACKEND": "agg"}
     script = "\n".join([*blocks, "print(len(arrow_table), len(frame), len(axes.get_xticks()))"])

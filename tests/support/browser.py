@@ -11,7 +11,7 @@ import subprocess
 
 from support.programs import program
 
-KEYS = {"ctrl": "\ue009", "enter": "\ue007", "tab": "\ue004", "right": "\ue014", "down": "\ue015"}
+KEYS = {"ctrl": "\ue009", "enter": "\ue007", "tab": "\ue004", "right": "\ue014", "down": "\ue015", "up": "\ue013"}
 OFFLINE = [
     "--disable-quic",
     "--disable-background-networking",
@@ -89,6 +89,14 @@ class Browser:
     def type(self, selector, *keys):
         """Each of `keys` is text, or a name in `KEYS`."""
         self.send(self.element(selector) + "/value", text="".join(KEYS.get(key, key) for key in keys))
+
+    def clear(self, selector):
+        self.send(self.element(selector) + "/clear")
+
+    def press(self, key):
+        """In whatever has the focus. Unlike `type`, this scrolls nothing into view."""
+        actions = [{"type": kind, "value": KEYS.get(key, key)} for kind in ("keyDown", "keyUp")]
+        self.send("/actions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])
 
     def corner(self, selector):
         """Scrolls an element into view, and returns its left, top, width and height."""

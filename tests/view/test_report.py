@@ -2,21 +2,20 @@
 
 # ruff: noqa: RUF001 (the page has real dashes and multiplication signs)
 
+import contextlib
 import re
 import shlex
+import shutil
 from time import monotonic, sleep
 
 import pyarrow.parquet
 import pytest
 
 from support.archives import Archive
-from support.browser import chromium
 from support.programs import SAMPLE, otfmill
+from support.report_page import MS, colour_at, facts, figure, findings, hover, legend, point, shown_rows, window
 from support.traces import PARTIAL_TRACE, make_trace, real_trace
 
-GUTTER = 230
-MS = 1_000_000
-UNITS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9, "B": 1, "kB": 1e3, "MB": 1e6, "J": 1, "kJ": 1e3, "mJ": 1e-3, "": 1}
 AWKWARD = [
     "</script><script>document.title='broken'</script>",
     "<!--<script><img src=x onerror=\"document.title='broken'\">",
@@ -25,42 +24,6 @@ AWKWARD = [
     "__proto__",
     '"REPORT DATA"',
 ]
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile")) as started:
-        yield started
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a trace's report. Whatever the test then does must write nothing to the console, and fetch nothing."""
-    path = tmp_path / "report.html"
-
-    def opened(trace, *options):
-        anchor = trace.write(tmp_path / "trace") if isinstance(trace, Archive) else trace
-        otfmill("report", anchor, "-o", path, *options)
-        assert path.stat().st_size < 10e6
-        browser.open(path)
-        assert browser.console() == []
-        return browser
-
-    yield opened
-    assert browser.console() == []
-    assert [url for url in browser.requests() if not url.startswith("data:")] == [path.as_uri()]
-
-
-def figure(text):
-    number, _, unit = text.partition(" ")
-    return float(number.replace(",", "").strip("<×%")) * UNITS[unit]
-
-
-def shown_rows(page, table):
-    """Each cell is its text, and what hovering over it shows."""
-    keys = page.each(f"[data-table={table}] th", "e.dataset.column")
-    cells = "[...e.cells].map((c) => [c.innerText, (c.querySelector('[title]') ?? c).title])"
-    return [dict(zip(keys, row, strict=True)) for row in page.each(f"[data-table={table}] tbody tr", cells)]
 
 
 def assert_equals_command(page, table, folder, *command, keys):
@@ -81,64 +44,6 @@ def assert_equals_command(page, table, folder, *command, keys):
                 rounding = {"imbalance": 0.005, "path_percent": 0.1}.get(column, 0.5)
                 assert figure(text) == pytest.approx(row[column], rel=0.005, abs=rounding), column
                 assert figure((exact or text).split(" ")[0]) == pytest.approx(row[column], rel=0, abs=1e-6), column
-
-
-def findings(page):
-    return dict(zip(page.each(".findings dt"), page.each(".findings dd"), strict=True))
-
-
-def facts(page):
-    return dict(zip(page.each(".facts dt"), page.each(".facts dd"), strict=True))
-
-
-def window(page):
-    """In milliseconds."""
-    return [figure(text) / MS for text in re.match(r"(.*) to (.*) \(", page.text("#window")).groups()]
-
-
-def point(page, across, down, selector="#lanes"):
-    """Both are shares of the part that shows time."""
-    left, top, width, height = page.corner(selector)
-    return left + GUTTER + across * (width - GUTTER), top + down * height
-
-
-def hover(page, across, down, selector="#lanes"):
-    page.mouse(point(page, across, down, selector))
-    return page.text("#tooltip")
-
-
-def colour_at(page, across, down):
-    """Reads from a copy, since Chromium warns of a canvas that is read often."""
-    read = f"""{{
-        const copy = new OffscreenCanvas(1, 1).getContext('2d');
-        copy.drawImage(e, -Math.round({GUTTER} + {across} * (e.width - {GUTTER})), -Math.round({down} * e.height));
-        return `rgb(${{copy.getImageData(0, 0, 1, 1).data.slice(0, 3).join(', ')}})`;
-    }}"""
-    return page.each("#lanes", read)[0]
-
-
-def legend(page):
-    return dict(page.each("#timeline-legend li", "[e.innerText, e.firstChild.style.background]"))
-
-
-@pytest.fixture(scope="module")
-def late_rank(tmp_path_factory):
-    """Of 100 ms, rank 0 solves for 80 and then sends. Rank 1 solves for 20, and so waits 60."""
-    archive = Archive()
-    first, second = archive.ranks(2)
-    with first.call("main", 0, 100 * MS):
-        first.leaf("solve", 0, 80 * MS)
-        with first.call("MPI_Send", 80 * MS, 81 * MS):
-            first.mpi_send(80 * MS, receiver=1, communicator=archive.world, msg_length=4000)
-    with second.call("main", 0, 100 * MS + 1):
-        second.leaf("solve", 0, 20 * MS)
-        with second.call("MPI_Recv", 20 * MS, 82 * MS):
-            second.mpi_recv(82 * MS, sender=0, communicator=archive.world, msg_length=4000)
-    sensor = archive.location("", first.group, type="metric")
-    energy = archive.metric("package", unit="J", mode="accumulated_start")
-    for time, joules in ((0, 0.0), (10, 1.0), (50, 5.0), (100, 15.0)):
-        sensor.sample(time * MS, energy, joules)
-    return archive.write(tmp_path_factory.mktemp("late") / "trace")
 
 
 @pytest.mark.parametrize("selection", [[], ["--ranks", "1-2", "--from", "1ms"]])
@@ -328,9 +233,25 @@ def test_sections_without_data_are_left_out(show, tmp_path):
     assert list(findings(page)) == ["No calls"]
 
 
-def test_anomalies_and_damage_are_told(show):
+def test_anomalies_are_told(show):
     assert "mismatched leave" in findings(show(real_trace("scorep3.0-tracer-stencil64")))["Anomalies"]
-    assert "damaged in 8 places" in findings(show(real_trace(PARTIAL_TRACE), "--salvage"))["Anomalies"]
+
+
+def test_damage_is_told_above_all_figures(show):
+    page = show(real_trace(PARTIAL_TRACE), "--salvage")
+    assert page.text("#damage p").startswith("This trace is damaged in 8 places.")
+    assert page.corner("#damage")[1] < page.corner(".facts")[1]
+    assert re.findall(r"(\d).evt: the file is missing", page.text("#damage")) == list("0123")
+    page.click("#damage summary")
+    assert "and 4 more" in page.text("#damage")
+    assert re.findall(r"(\d).evt: the file is missing", page.text("#damage")) == list("01234567")
+
+
+def test_a_salvaged_timeline_does_not_claim_every_call(show, late_rank, tmp_path):
+    damaged = shutil.copytree(late_rank.parent, tmp_path / "damaged")
+    (damaged / "traces/1.evt").unlink()
+    assert show(damaged, "--salvage").text("#timeline-detail").startswith("Only the calls that could be salvaged")
+    assert show(late_rank).each("#damage") == []
 
 
 def test_every_real_trace_opens(show, complete_trace):
@@ -357,6 +278,25 @@ def test_a_large_trace_is_summarised_and_its_command_shows_a_window_in_full(show
     page = follow_command(page, show)
     assert window(page) == pytest.approx(zoomed, abs=0.2)
     assert "--exclude-region=hipCall*" in page.text(".origin")
+
+
+@pytest.mark.parametrize("calls", [249_000, 250_001, 254_000])
+def test_near_the_limit_the_command_keeps_its_promise(show, calls):
+    """The middle half of the run has `calls`, of which 30 start before it."""
+    archive = Archive()
+    thread = archive.location()
+    with contextlib.ExitStack() as stack:
+        for depth in range(30):
+            stack.enter_context(thread.call(f"level {depth}", 0, 800 * MS))
+        for start in [*range(250 * MS, 550 * MS, 1000)[: calls - 30], *range(700 * MS, 710 * MS, 1000)]:
+            thread.leaf("short", start, start + 500)
+    page = show(archive)
+    page.click("#zoom-in")
+    assert window(page) == [200, 600]
+    if calls <= 250_000:
+        assert figure(facts(follow_command(page, show))["Calls"]) == calls
+    else:
+        assert "Zoom in" in page.text("#in-full p")
 
 
 @pytest.mark.threads

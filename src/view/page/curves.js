@@ -1,10 +1,11 @@
 // Sensors and counters, on the timeline's axis.
 
 import { partitionPoint, report, rowsOf } from "./data.js";
-import { element, find, hideTooltip, legendItems, nameElement, showTooltip, swatch } from "./dom.js";
+import { element, find, nameElement, swatch, visibleBand } from "./dom.js";
 import { countText, quantityText, roundStep, shortName } from "./format.js";
 import { CURVE_COLOURS } from "./palette.js";
 import { freshContext, themeColour } from "./theme.js";
+import { describeWith } from "./tooltip.js";
 import { GUTTER } from "./viewport.js";
 
 /** @import { Chart, Curve } from "./data.js" */
@@ -24,6 +25,37 @@ function curveColour({ curves }, index) {
 }
 
 /**
+ * Once the colours are used up, they come again as dashed lines.
+ * @param {number} index
+ */
+function isDashed(index) {
+  return index >= CURVE_COLOURS.length;
+}
+
+/**
+ * @param {Chart} chart
+ * @param {number} index
+ */
+function curveSwatch(chart, index) {
+  const made = swatch(curveColour(chart, index));
+  made.classList.toggle("dashed", isDashed(index));
+  return made;
+}
+
+/**
+ * Numbers the texts that are alike.
+ * @param {string[]} texts
+ */
+function toldApart(texts) {
+  return texts.map((text, index) => {
+    const alike = texts.flatMap((other, place) => (other === text ? [place] : []));
+    return alike.length === 1 ? text : `${text} #${alike.indexOf(index) + 1}`;
+  });
+}
+
+const chartTitles = toldApart(report.charts.map(({ name }) => name));
+
+/**
  * @param {Curve} curve
  * @param {number} time
  */
@@ -40,33 +72,46 @@ class ChartView {
   constructor(chart, view, hide) {
     this.chart = chart;
     this.view = view;
-    this.canvas = element("canvas", { role: "img", ariaLabel: `${chart.name} over time` });
-    const { name, curves, series, isRate, isSensor } = chart;
+    this.title = chartTitles[report.charts.indexOf(chart)];
+    this.labels = toldApart(chart.curves.map(({ label }) => label));
+    /** Whether it shows an earlier window, since it was out of sight. */
+    this.isStale = true;
+    this.canvas = element("canvas", { role: "img", ariaLabel: `${this.title} over time` });
+    const { curves, series, isRate, isSensor } = chart;
     const rate = isSensor ? "as power" : "per second";
     const part = series > curves.length ? `${curves.length} of ${countText(series)} series` : "";
-    const hint = element("p", { className: "hint" }, [isRate ? rate : "", part].filter(Boolean).join(", "));
-    const button = element("button", { type: "button", ariaLabel: `Hide ${name}`, onclick: hide }, "Hide");
-    const heading = element("div", { className: "heading" }, element("div", {}, nameElement(name, 48)), hint, button);
-    const entries = curves.map(({ label }, index) => ({ label, colour: curveColour(chart, index) }));
-    const legend = element("ul", { className: "legend", hidden: curves.length === 1 }, ...legendItems(entries));
+    const hint = element(
+      "p",
+      { className: "hint" },
+      [isRate ? rate : "", part, this.title === chart.name ? "" : curves[0].label].filter(Boolean).join(", "),
+    );
+    const button = element("button", { type: "button", ariaLabel: `Hide ${this.title}`, onclick: hide }, "Hide");
+    const heading = element(
+      "div",
+      { className: "heading" },
+      element("div", {}, nameElement(this.title, 48)),
+      hint,
+      button,
+    );
+    const items = this.labels.map((text, index) => element("li", {}, curveSwatch(chart, index), nameElement(text, 44)));
+    const legend = element("ul", { className: "legend", hidden: curves.length === 1 }, ...items);
     this.element = element("div", { className: "chart" }, this.canvas, heading, legend);
-    this.canvas.addEventListener("pointermove", (event) => this.describe(event));
+    describeWith(this.canvas, (x) => (x < GUTTER ? [] : this.describe(view.timeAt(x))));
   }
 
-  /** @param {PointerEvent} event */
-  describe({ offsetX, clientX, clientY }) {
-    if (offsetX < GUTTER) return hideTooltip();
-    const time = this.view.timeAt(offsetX);
+  /** @param {number} time */
+  describe(time) {
     const lines = this.chart.curves.flatMap((curve, index) => {
       const value = curve.values[pointAt(curve, time)];
       if (value === undefined || time < curve.times[0]) return [];
-      return [[swatch(curveColour(this.chart, index)), `${quantityText(value, this.chart.unit)} · ${curve.label}`]];
+      return [[curveSwatch(this.chart, index), `${quantityText(value, this.chart.unit)} · ${this.labels[index]}`]];
     });
-    showTooltip(clientX, clientY, [[`${this.chart.name} at ${this.view.textOf(time)}`], ...lines]);
+    return [[`${this.title} at ${this.view.textOf(time)}`], ...lines];
   }
 
   draw() {
     const { chart, view } = this;
+    this.isStale = false;
     const context = freshContext(this.canvas, CHART_HEIGHT);
     const visible = chart.curves.map((curve) => {
       const [first, end] = [Math.max(0, pointAt(curve, view.from) - 1), pointAt(curve, view.to) + 1];
@@ -92,6 +137,7 @@ class ChartView {
     context.lineJoin = "round";
     visible.forEach(({ times, values }, index) => {
       context.strokeStyle = curveColour(chart, index);
+      context.setLineDash(isDashed(index) ? [5, 3] : []);
       context.beginPath();
       values.forEach((value, point) => {
         // A rate holds for the whole interval before its point.
@@ -139,7 +185,7 @@ export class CurvePanel {
 
   fillMenu() {
     const options = report.charts.flatMap((chart, index) =>
-      this.shown.has(chart) ? [] : [new Option(shortName(chart.name), String(index))],
+      this.shown.has(chart) ? [] : [new Option(shortName(chartTitles[index]), String(index))],
     );
     if (report.chartsLeftOut > 0) {
       options.push(element("option", { disabled: true }, `${report.chartsLeftOut} more: choose them with --metric`));
@@ -148,7 +194,17 @@ export class CurvePanel {
     this.menu.hidden = options.length === 0;
   }
 
-  draw() {
-    for (const chart of this.shown.values()) chart.draw();
+  /** @param {boolean} all Or else only those in sight. */
+  draw(all) {
+    for (const chart of this.shown.values()) chart.isStale = true;
+    this.drawStale(all);
+  }
+
+  /** @param {boolean} all */
+  drawStale(all) {
+    for (const chart of this.shown.values()) {
+      const { top, bottom } = visibleBand(chart.canvas);
+      if (chart.isStale && (all || top < bottom)) chart.draw();
+    }
   }
 }

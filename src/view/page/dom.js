@@ -1,6 +1,6 @@
 // Builds the page's elements. Strings only ever become text nodes, so no name from a trace can be markup.
 
-import { shortName } from "./format.js";
+import { countText, shortName } from "./format.js";
 
 /** @typedef {Node | string} Content */
 
@@ -39,33 +39,35 @@ export function nameElement(name, most) {
   return element("span", { className: "name", title: name }, shortName(name, most));
 }
 
-/** @param {string} colour */
-export function swatch(colour) {
+/** @param {string} background */
+export function swatch(background) {
   const made = element("span", { className: "swatch" });
-  made.style.background = colour;
+  made.style.background = background;
   return made;
 }
 
-/** @param {{label: string, colour: string}[]} entries */
+/** @param {{label: string, background: string}[]} entries */
 export function legendItems(entries) {
-  return entries.map(({ label, colour }) => element("li", {}, swatch(colour), nameElement(label, 44)));
+  return entries.map(({ label, background }) => element("li", {}, swatch(background), nameElement(label, 44)));
 }
 
 /**
- * @param {number} x In the window, as is `y`.
- * @param {number} y
- * @param {Content[][]} lines The first is the title. Without any, the tooltip goes away.
+ * The first few, and the others behind a line that opens.
+ * @param {string[]} notes
  */
-export function showTooltip(x, y, lines) {
-  const tooltip = find("#tooltip");
-  tooltip.replaceChildren(...lines.map((line) => element("div", {}, ...line)));
-  tooltip.hidden = lines.length === 0;
-  tooltip.style.left = "0";
-  const { width, height } = tooltip.getBoundingClientRect();
-  tooltip.style.left = `${Math.max(0, x + width + 32 < innerWidth ? x + 14 : x - width - 14)}px`;
-  tooltip.style.top = `${Math.max(0, y + height + 24 < innerHeight ? y + 16 : y - height - 8)}px`;
+export function noteList(notes, most = 8) {
+  const list = (/** @type {string[]} */ some) =>
+    element("ul", { className: "notes" }, ...some.map((note) => element("li", {}, note)));
+  if (notes.length <= most) return notes.length === 0 ? [] : [list(notes)];
+  const summary = element("summary", {}, `and ${countText(notes.length - most)} more`);
+  return [list(notes.slice(0, most)), element("details", {}, summary, list(notes.slice(most)))];
 }
 
-export function hideTooltip() {
-  find("#tooltip").hidden = true;
+/**
+ * The heights in an element between which the window shows it.
+ * @param {Element} target
+ */
+export function visibleBand(target) {
+  const { top, height } = target.getBoundingClientRect();
+  return { top: Math.max(0, -top), bottom: Math.min(height, innerHeight - top) };
 }

@@ -6,7 +6,7 @@ const fiveDigits = new Intl.NumberFormat("en-US", { minimumSignificantDigits: 5,
 const allDigits = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 });
 const TIME_UNITS = ["ns", "µs", "ms", "s"];
 
-/** @param {number} number */
+/** @param {number | bigint} number */
 export function countText(number) {
   return allDigits.format(number);
 }

@@ -1,11 +1,12 @@
 // Zooming and panning, by pointer and by key.
 
-import { find, hideTooltip } from "./dom.js";
+import { find } from "./dom.js";
 import { GUTTER } from "./viewport.js";
 
 /** @import { Viewport } from "./viewport.js" */
 
 const LEAST_DRAG = 4;
+const LEAST_PINCH = 10;
 
 /**
  * Dragging pans. With Shift, or where there is nowhere to pan, it marks a stretch to zoom into.
@@ -23,14 +24,15 @@ function followDrags(view, xOf) {
   };
   plot.addEventListener("pointerdown", (event) => {
     const x = xOf(event);
-    if (event.button === 0 && x >= GUTTER) drag = { start: x, last: x, marks: event.shiftKey || !view.isZoomed };
+    // A second finger makes it a pinch.
+    if (!event.isPrimary) stop();
+    else if (event.button === 0 && x >= GUTTER) drag = { start: x, last: x, marks: event.shiftKey || !view.isZoomed };
   });
   plot.addEventListener("pointermove", (event) => {
     if (event.buttons === 0) stop();
     const x = Math.max(GUTTER, Math.min(xOf(event), GUTTER + view.width));
     if (!drag || (drag.last === drag.start && Math.abs(x - drag.start) < LEAST_DRAG)) return;
     plot.setPointerCapture(event.pointerId);
-    hideTooltip();
     if (drag.marks) {
       brush.hidden = false;
       brush.style.left = `${Math.min(x, drag.start)}px`;
@@ -50,11 +52,37 @@ function followDrags(view, xOf) {
   plot.addEventListener("pointercancel", stop);
 }
 
+/**
+ * The times under two fingers stay under them.
+ * @param {Viewport} view
+ * @param {(event: MouseEvent) => number} xOf
+ */
+function followPinches(view, xOf) {
+  /** @type {Map<number, number>} Where each finger is. */
+  const fingers = new Map();
+  view.plot.addEventListener("pointerdown", (event) => {
+    if (event.isPrimary) fingers.clear();
+    if (event.pointerType === "touch") fingers.set(event.pointerId, xOf(event));
+  });
+  view.plot.addEventListener("pointermove", (event) => {
+    const [before, now] = [fingers.get(event.pointerId), xOf(event)];
+    if (before === undefined) return;
+    fingers.set(event.pointerId, now);
+    const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
+    if (other === undefined || Math.min(Math.abs(before - other), Math.abs(now - other)) < LEAST_PINCH) return;
+    view.zoom(Math.abs((now - other) / (before - other)), view.timeAt(other));
+  });
+  const lift = (/** @type {PointerEvent} */ event) => fingers.delete(event.pointerId);
+  view.plot.addEventListener("pointerup", lift);
+  view.plot.addEventListener("pointercancel", lift);
+}
+
 /** @param {Viewport} view */
 export function followGestures(view) {
   const { plot } = view;
   const xOf = (/** @type {MouseEvent} */ event) => event.clientX - plot.getBoundingClientRect().left;
   followDrags(view, xOf);
+  followPinches(view, xOf);
 
   // A plain wheel is left to scroll the page. A pinch on a touchpad comes as Ctrl with the wheel.
   const turnWheel = (/** @type {WheelEvent} */ event) => {

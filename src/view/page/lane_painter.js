@@ -11,6 +11,7 @@ import { GUTTER } from "./viewport.js";
 
 /** However little time a column holds, it is at least this many pixels high. */
 const LOWEST_COLUMN = 2;
+const HATCH_PERIOD = 6;
 
 export class LanePainter {
   /**
@@ -24,6 +25,8 @@ export class LanePainter {
     this.colouring = colouring;
     this.columns = Math.ceil(view.width * devicePixelRatio);
     this.colours = colouring.entries.map(({ colour }) => channelsOf(colour));
+    this.hatchColours = this.colours.map((channels) => channels.map((channel) => (channel + 255) / 2));
+    this.hatchPeriod = Math.round(HATCH_PERIOD * devicePixelRatio);
     this.background = channelsOf(themeColour("well"));
     this.border = themeColour("card");
   }
@@ -49,6 +52,17 @@ export class LanePainter {
   }
 
   /**
+   * @param {number} entry In the colouring.
+   * @param {number} x In the screen's pixels, as is `y`.
+   * @param {number} y
+   */
+  colourAt(entry, x, y) {
+    const { slant } = this.colouring.entries[entry];
+    const isStripe = slant !== 0 && Math.abs(x + slant * y) % this.hatchPeriod < this.hatchPeriod / 3;
+    return (isStripe ? this.hatchColours : this.colours)[entry];
+  }
+
+  /**
    * @param {ImageData} image
    * @param {number} column
    * @param {Float32Array} shares By colour.
@@ -62,7 +76,7 @@ export class LanePainter {
       let [red, green, blue] = [0, 0, 0];
       for (let room = 1; room > 0;) {
         while (left <= 0) left = ++entry < shares.length ? shares[entry] * scale : Infinity;
-        const colour = entry < shares.length ? this.colours[entry] : this.background;
+        const colour = entry < shares.length ? this.colourAt(entry, column, y) : this.background;
         const part = Math.min(room, left);
         red += part * colour[0];
         green += part * colour[1];
@@ -109,7 +123,7 @@ export class LanePainter {
       if (left > GUTTER) context.fillRect(left, top, 0.5, height);
       if (width < 44 || height < 13) return;
       const described = report.timeline.functions[what];
-      context.fillStyle = inkOn(this.colouring.colourOf(described));
+      context.fillStyle = inkOn(this.colouring.lookOf(described).colour);
       fitText(context, shortName(described.name ?? ""), left + 4, top + height / 2 + 0.5, width - 8);
     });
   }

@@ -1,6 +1,7 @@
 // What one strip of the timeline holds: calls that do not overlap, or a summary's bins.
 
 import { partitionPoint, report } from "./data.js";
+import { describeMessagesOf, exactSpanText, placeText } from "./details.js";
 import { swatch } from "./dom.js";
 import { durationText, paradigmText, shortName } from "./format.js";
 
@@ -11,10 +12,10 @@ import { durationText, paradigmText, shortName } from "./format.js";
 /** @typedef {{start: number, end: number, depth: number, what: number}} Call `what` is in the timeline's functions. */
 /** @typedef {(start: number, end: number, what: number, share: number) => void} VisitStretch */
 
-const MOST_STACK_LANES = 40;
-
 export class CallLane {
-  constructor() {
+  /** @param {string} vacancy What a time without a call means here. */
+  constructor(vacancy) {
+    this.vacancy = vacancy;
     /** @type {{start: number, end: number, call: Call}[]} */
     this.stretches = [];
   }
@@ -51,20 +52,24 @@ export class CallLane {
    * @param {number} time
    * @param {Viewport} view
    * @param {Colouring} colouring
+   * @param {number} row
    * @returns {Content[][]}
    */
-  describe(time, view, colouring) {
+  describe(time, view, colouring, row) {
     const slack = (2 * view.length) / view.width;
     const next = this.firstReaching(time);
     const near = [this.stretches[next], this.stretches[next - 1]];
     const call = near.find((stretch) => stretch && stretch.start - slack <= time && time <= stretch.end + slack)?.call;
-    if (!call) return [["Outside any call"]];
+    if (!call) return [[this.vacancy], [placeText(row)]];
     const described = report.timeline.functions[call.what];
     const duration = call.end - call.start;
     const start = view.textOf(call.start, Math.min(duration / 100, slack));
     return [
-      [swatch(colouring.colourOf(described)), described.name ?? ""],
+      [swatch(colouring.lookOf(described).background), described.name ?? ""],
       [`${durationText(duration)} from ${start} · depth ${call.depth} · ${paradigmText(described.paradigm)}`],
+      [placeText(row)],
+      [exactSpanText(call.start, call.end)],
+      ...describeMessagesOf(call, row),
     ];
   }
 }
@@ -102,9 +107,10 @@ export class BinLane {
    * @param {number} time
    * @param {Viewport} view
    * @param {Colouring} colouring
+   * @param {number} row
    * @returns {Content[][]}
    */
-  describe(time, view, colouring) {
+  describe(time, view, colouring, row) {
     const { binNs, functions } = report.timeline;
     const bin = binAt(time);
     const lines = functions
@@ -113,10 +119,13 @@ export class BinLane {
       .sort((a, b) => b.percent - a.percent)
       .map(({ described, percent }) => {
         const name = described.name === null ? `other functions (${paradigmText(described.paradigm)})` : described.name;
-        return [swatch(colouring.colourOf(described)), `${percent === 1 ? "≤1" : percent}% ${shortName(name, 80)}`];
+        return [
+          swatch(colouring.lookOf(described).background),
+          `${percent === 1 ? "≤1" : percent}% ${shortName(name, 80)}`,
+        ];
       });
     const title = `${durationText(binNs)} from ${view.textOf(binStart(bin), binNs / 10)}`;
-    return [[title], ...(lines.length > 0 ? lines : [["Outside any call"]])];
+    return [[title], ...(lines.length > 0 ? lines : [["Outside any call"]]), [placeText(row)]];
   }
 }
 
@@ -137,7 +146,7 @@ function decodeCalls(numbers) {
  */
 export function mainLane(row) {
   if (row.shares) return new BinLane(row.shares);
-  const lane = new CallLane();
+  const lane = new CallLane("Outside any call");
   /** @type {Call[]} */
   const stack = [];
   const leaveFrom = (/** @type {number} */ depth) => {
@@ -164,6 +173,6 @@ export function stackLanes(row) {
   /** @type {CallLane[]} */
   const lanes = [];
   for (const call of decodeCalls(row.calls ?? []))
-    (lanes[call.depth] ??= new CallLane()).add(call.start, call.end, call);
-  return lanes.filter(Boolean).slice(0, MOST_STACK_LANES);
+    (lanes[call.depth] ??= new CallLane(`No call at depth ${call.depth}`)).add(call.start, call.end, call);
+  return lanes.filter(Boolean);
 }

@@ -1,13 +1,13 @@
-// The colours of data: Okabe and Ito's palette for colour-blind readers, with two of Paul Tol's, and viridis.
+// The colours of data: Okabe and Ito's palette for colour-blind readers, with more that show in both themes, and viridis.
 
 import { report } from "./data.js";
 import { paradigmText } from "./format.js";
 
-const COOL = ["#0072b2", "#009e73", "#56b4e9", "#999933"];
-const WARM = ["#d55e00", "#e69f00", "#cc79a7", "#882255"];
-const YELLOW = "#f0e442";
+const COOL = ["#0072b2", "#009e73", "#56b4e9", "#999933", "#7766cc", "#bbcc33", "#337733", "#77dddd", "#aaddaa"];
+const WARM = ["#d55e00", "#e69f00", "#cc79a7", "#882255", "#f0e442", "#ffaabb", "#9c6644"];
 const GREY = "#a9b0bc";
-export const CURVE_COLOURS = COOL.flatMap((cool, index) => [cool, WARM[index]]);
+const MOST_COLOURS = 9;
+export const CURVE_COLOURS = COOL.slice(0, 4).flatMap((cool, index) => [cool, WARM[index]]);
 export const HEAT_RAMP = ["#440154", "#3b528b", "#21918c", "#5ec962", "#fde725"];
 
 /** @param {string} colour Such as "#0072b2". */
@@ -29,31 +29,62 @@ export function heatColour(level) {
   return `rgb(${from.map((channel, index) => Math.round(channel + (to[index] - channel) * (place - step)))})`;
 }
 
-/** Gives the first few functions, or paradigms, a colour each and all others grey. MPI gets the warm ones. */
+/**
+ * @typedef {object} Look
+ * @property {string} colour
+ * @property {number} slant Of its hatching: 1 or -1, or 0 for none.
+ * @property {string} background Both, for CSS.
+ */
+
+/**
+ * It depends on nothing else, so it is the same in every report. MPI gets the warm ones.
+ * @param {string} name
+ * @param {string} paradigm
+ */
+function colourFor(name, paradigm) {
+  // FNV-1a.
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
+  const colours = paradigm === "mpi" ? WARM : COOL;
+  return colours[(hash >>> 0) % colours.length];
+}
+
+/**
+ * @param {string} colour
+ * @param {number} slant
+ * @returns {Look}
+ */
+function lookWith(colour, slant) {
+  const stripes = `repeating-linear-gradient(${-45 * slant}deg, #ffffff80 0 1.5px, transparent 0 4px)`;
+  return { colour, slant, background: slant === 0 ? colour : `${stripes} ${colour}` };
+}
+
+/**
+ * Gives the first few functions, or paradigms, their colours and all others grey. Of those that have the same colour,
+ * the later ones are hatched.
+ */
 export class Colouring {
   /** @param {string} by "function" or "paradigm". */
   constructor(by) {
     this.byFunction = by === "function";
-    /** @type {{label: string, colour: string}[]} */
+    /** @type {(Look & {label: string})[]} */
     this.entries = [];
     /** @type {Map<string | null, number>} */
     this.places = new Map();
-    const [cool, warm, spare] = [[...COOL], [...WARM], [YELLOW]];
     let needsGrey = false;
     for (const { name, paradigm } of report.timeline.functions) {
       const key = this.byFunction ? name : paradigm;
       if (this.places.has(key)) continue;
-      const choices = paradigm === "mpi" ? [warm, spare, cool] : [cool, spare, warm];
-      const left = choices.find((colours) => colours.length > 0);
-      const colour = left === choices[0] ? left.shift() : left?.pop();
-      if (key === null || colour === undefined) {
+      const colour = colourFor(key ?? "", paradigm);
+      const slant = [0, 1, -1][this.entries.filter((entry) => entry.colour === colour).length];
+      if (key === null || slant === undefined || this.entries.length === MOST_COLOURS) {
         needsGrey = true;
         continue;
       }
       this.places.set(key, this.entries.length);
-      this.entries.push({ label: this.byFunction ? key : paradigmText(key), colour });
+      this.entries.push({ label: this.byFunction ? key : paradigmText(key), ...lookWith(colour, slant) });
     }
-    this.entries.push({ label: `other ${by}s`, colour: GREY });
+    this.entries.push({ label: `other ${by}s`, ...lookWith(GREY, 0) });
     this.legend = needsGrey ? this.entries : this.entries.slice(0, -1);
     /** By function of the timeline: its place in `entries`. */
     this.entryOf = report.timeline.functions.map((described) => this.placeOf(described));
@@ -65,7 +96,7 @@ export class Colouring {
   }
 
   /** @param {{name: string | null, paradigm: string}} described */
-  colourOf(described) {
-    return this.entries[this.placeOf(described)].colour;
+  lookOf(described) {
+    return this.entries[this.placeOf(described)];
   }
 }

@@ -6,14 +6,19 @@ import { mainLane, stackLanes } from "./lanes.js";
 import { fitText, freshContext, themeColour } from "./theme.js";
 import { GUTTER } from "./viewport.js";
 
+/** @import { Line } from "./data.js" */
 /** @import { BinLane, CallLane } from "./lanes.js" */
 /** @import { Colouring } from "./palette.js" */
 /** @import { Viewport } from "./viewport.js" */
 
 /** @typedef {{row: number, lane: CallLane | BinLane, top: number, height: number}} Strip */
+/** @typedef {{top: number, bottom: number}} Band Of heights in the canvas. */
 
 const STACK_LANE_HEIGHT = 17;
+/** Browsers limit the height of a canvas. */
+const MOST_STACK_LANES = 100;
 const LABEL_HEIGHT = 14;
+const REACH_OF_A_MESSAGE = 3;
 
 export class TimelineRows {
   /**
@@ -28,8 +33,8 @@ export class TimelineRows {
     this.rowHeight = Math.max(3, Math.min(binNs > 0 ? 48 : 32, Math.floor(600 / rows.length)));
     /** The row that was clicked: it shows its call stack or, in a summary, narrows the command. */
     this.chosen = -1;
-    /** The row that the keyboard is at. */
-    this.cursor = -1;
+    /** How many depths of its call stack are not shown. */
+    this.depthsLeftOut = 0;
     /** @type {Strip[]} */
     this.strips = [];
     /** @type {number[]} By row. */
@@ -41,6 +46,7 @@ export class TimelineRows {
   /** @param {number} chosen -1, or the row that is chosen already, chooses none. */
   choose(chosen) {
     this.chosen = chosen === this.chosen ? -1 : chosen;
+    this.depthsLeftOut = 0;
     this.strips = [];
     this.height = 0;
     const add = (/** @type {number} */ row, /** @type {Strip["lane"]} */ lane, /** @type {number} */ height) => {
@@ -51,8 +57,11 @@ export class TimelineRows {
       this.middles[row] = this.height + this.rowHeight / 2;
       add(row, lane, this.rowHeight);
       if (row !== this.chosen) return;
-      for (const depth of stackLanes(report.timeline.rows[row])) add(row, depth, STACK_LANE_HEIGHT);
+      const stack = stackLanes(report.timeline.rows[row]);
+      for (const depth of stack.slice(0, MOST_STACK_LANES)) add(row, depth, STACK_LANE_HEIGHT);
+      this.depthsLeftOut = Math.max(0, stack.length - MOST_STACK_LANES);
     });
+    this.canvas.style.height = `${this.height}px`;
   }
 
   /** @param {number} y */
@@ -61,17 +70,40 @@ export class TimelineRows {
   }
 
   /**
+   * The nearest message whose line passes this point.
+   * @param {number} x
+   * @param {number} y
+   */
+  messageAt(x, y) {
+    /** @type {Line | undefined} */
+    let nearest;
+    let least = REACH_OF_A_MESSAGE;
+    for (const message of report.timeline.messages) {
+      const [left, top] = [this.view.xOf(message[1]), this.middles[message[0]]];
+      const [across, down] = [this.view.xOf(message[3]) - left, this.middles[message[2]] - top];
+      const along = ((x - left) * across + (y - top) * down) / (across ** 2 + down ** 2 || 1);
+      const share = Math.max(0, Math.min(1, along));
+      const distance = Math.hypot(left + share * across - x, top + share * down - y);
+      if (distance < least) [nearest, least] = [message, distance];
+    }
+    return nearest;
+  }
+
+  /**
    * @param {Colouring} colouring
    * @param {{messages: boolean, criticalPath: boolean}} overlays
+   * @param {Band} band Rows outside it stay blank.
    */
-  draw(colouring, overlays) {
+  draw(colouring, overlays, band) {
     const context = freshContext(this.canvas, this.height);
     const painter = new LanePainter(context, this.view, colouring);
-    for (const { lane, top, height } of this.strips)
+    for (const { lane, top, height } of this.strips) {
+      if (top > band.bottom || top + height < band.top) continue;
       painter.paint(lane, top, height - (height >= 18 ? 2 : Number(height >= 10)));
+    }
     this.drawLabels(context);
     context.beginPath();
-    context.rect(GUTTER, 0, this.view.width, this.height);
+    context.rect(GUTTER, band.top, this.view.width, band.bottom - band.top);
     context.clip();
     if (overlays.messages) this.drawMessages(context);
     if (overlays.criticalPath) this.drawCriticalPath(context);
@@ -85,9 +117,9 @@ export class TimelineRows {
     let previous = "";
     rows.forEach(({ process, thread }, row) => {
       const middle = this.middles[row];
-      if (row === this.chosen || row === this.cursor) {
-        context.fillStyle = row === this.chosen ? accent : muted;
-        context.fillRect(GUTTER - 6, middle - this.rowHeight / 2, 4, this.rowHeight - 1);
+      if (row === this.chosen) {
+        context.fillStyle = accent;
+        context.fillRect(GUTTER - 8, middle - this.rowHeight / 2, 3, this.rowHeight - 1);
       }
       if (row % every !== 0) return;
       const y = Math.min(Math.max(middle, LABEL_HEIGHT / 2), this.height - LABEL_HEIGHT / 2);
@@ -123,7 +155,11 @@ export class TimelineRows {
     const inReach = (/** @type {number} */ time) =>
       Math.max(0, Math.min(this.view.xOf(time), 2 * GUTTER + this.view.width));
     context.beginPath();
+    let reached = NaN;
     for (const [row, start, , end] of report.timeline.criticalPath) {
+      // In a gap, the path is on a thread that the selection leaves out.
+      if (start !== reached) context.moveTo(inReach(start), this.middles[row]);
+      reached = end;
       context.lineTo(inReach(start), this.middles[row]);
       context.lineTo(inReach(end), this.middles[row]);
     }

@@ -1,7 +1,7 @@
 // The sections that are made of tables. Each stays empty, and is then left out, if the trace has nothing for it.
 
 import { report, rowsOf } from "./data.js";
-import { element, find } from "./dom.js";
+import { element, find, noteList } from "./dom.js";
 import { counted, paradigmText, sizeText } from "./format.js";
 import { HeatMapView } from "./heat_map.js";
 import { CELL, SortableTable } from "./table.js";
@@ -29,14 +29,6 @@ function tableOf(name, main, columns, { title, searchable } = {}) {
 /** @param {HTMLElement[]} parts */
 function beside(...parts) {
   return parts.length === 0 ? [] : [element("div", { className: "beside" }, ...parts)];
-}
-
-/** @param {string[]} notes */
-function noteList(notes) {
-  const most = 8;
-  const items = notes.slice(0, most).map((note) => element("li", {}, note));
-  if (notes.length > most) items.push(element("li", {}, `and ${notes.length - most} more`));
-  return notes.length === 0 ? [] : [element("ul", { className: "notes" }, ...items)];
 }
 
 function profileParts() {
@@ -79,7 +71,7 @@ function matrixParts(name) {
   return [
     element("p", { className: "lead" }, `${messages} with ${sizeText(report.totals[`${name}.bytes`])} in all.`),
     ...beside(
-      ...(map.messages.length > 0 ? [new HeatMapView(map).element] : []),
+      ...(map.messages.length > 0 ? [new HeatMapView(name).element] : []),
       ...tableOf(name, "bytes", columns, { title: "Pairs of ranks" }),
     ),
   ];
@@ -169,8 +161,7 @@ function anomalyParts() {
     ["meaning", "Meaning", CELL.prose],
     ["count", "Count", CELL.count],
   ];
-  const table = report.anomalies.length > 0 ? [new SortableTable(report.anomalies, columns, "count").element] : [];
-  return [...table, ...noteList(report.damage)];
+  return report.anomalies.length > 0 ? [new SortableTable(report.anomalies, columns, "count").element] : [];
 }
 
 export function showTables() {

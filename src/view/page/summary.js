@@ -1,7 +1,7 @@
 // The run's facts, and the few findings that matter.
 
 import { largestRow, report, rowsOf } from "./data.js";
-import { element, find, nameElement } from "./dom.js";
+import { element, find, nameElement, noteList } from "./dom.js";
 import {
   counted,
   countText,
@@ -78,10 +78,14 @@ function largestEnergy() {
 
 function anomalyCounts() {
   const parts = report.anomalies.map(({ name, count }) => `${wordsOf(name)} (${countText(count)})`);
-  const oddities = parts.length > 0 ? `The trace has oddities: ${parts.join(", ")}. ` : "";
-  const damage = report.damage.length;
-  const loss = damage > 0 ? `It is damaged in ${counted(damage, "place")}, and only what is sound is shown.` : "";
-  return oddities || loss ? [oddities + loss] : [];
+  return parts.length > 0 ? [`The trace has oddities: ${parts.join(", ")}.`] : [];
+}
+
+function showDamage() {
+  if (report.damage.length === 0) return find("#damage").remove();
+  const warning = `This trace is damaged in ${counted(report.damage.length, "place")}.`;
+  const effect = " Every figure and picture below lacks what was lost from these files:";
+  find("#damage").append(element("p", {}, element("b", {}, warning), effect), ...noteList(report.damage, 4));
 }
 
 function showOrigin() {
@@ -104,6 +108,7 @@ function showOrigin() {
 
 export function showSummary() {
   showOrigin();
+  showDamage();
   const { durationNs, hosts, processes, threads, streams, series, calls, events } = report.facts;
   const counts = {
     Hosts: hosts,

@@ -66,6 +66,7 @@ export class SortableTable {
       hidden: true,
     });
     this.search.addEventListener("input", () => this.update());
+    this.warning = element("p", { className: "warning", role: "status" });
     this.status = element("span", { role: "status" });
     this.more = element("button", { type: "button" }, "Show more");
     this.more.addEventListener("click", () => {
@@ -77,6 +78,7 @@ export class SortableTable {
       "div",
       { className: "table" },
       this.search,
+      this.warning,
       element("div", { className: "scroller" }, table),
       element("div", { className: "controls" }, this.status, this.more),
     );
@@ -112,12 +114,25 @@ export class SortableTable {
     return cell;
   }
 
+  /**
+   * A name may hold the text anywhere. Other cells must show a word that starts with it: "MPI" is not "Compiled code".
+   * @param {Row} row
+   * @param {string} wanted In lower case.
+   */
+  holds(row, wanted) {
+    return this.columns.some(([key, , kind]) => {
+      const value = row[key];
+      if (typeof value !== "string") return false;
+      if (kind === CELL.name) return value.toLowerCase().includes(wanted);
+      return ` ${kind.show(value)}`.toLowerCase().includes(` ${wanted}`);
+    });
+  }
+
   matchingRows() {
     const wanted = this.search.value.toLowerCase();
     const { key, descending } = this.order;
-    const holds = (/** @type {unknown} */ value) => typeof value === "string" && value.toLowerCase().includes(wanted);
     return this.rows
-      .filter((row) => wanted === "" || this.columns.some(([column]) => holds(row[column])))
+      .filter((row) => wanted === "" || this.holds(row, wanted))
       .sort(({ [key]: a }, { [key]: b }) => {
         if (a === null || b === null) return Number(a === null) - Number(b === null);
         return (typeof a === "string" ? a.localeCompare(b, "en") : a - b) * (descending ? -1 : 1);
@@ -133,11 +148,33 @@ export class SortableTable {
     const direction = this.order.descending ? "descending" : "ascending";
     for (const header of this.headers) header.ariaSort = header.dataset.column === this.order.key ? direction : null;
     this.more.hidden = shown.length === matching.length;
+    this.status.textContent = this.statusText(shown.length, matching.length);
+    this.warning.textContent = this.warningText();
+    this.warning.hidden = this.warning.textContent === "";
+  }
+
+  /**
+   * @param {number} shown
+   * @param {number} matching
+   */
+  statusText(shown, matching) {
+    if (this.search.value !== "") {
+      const part = shown < matching ? `; the first ${countText(shown)} are shown` : "";
+      return `Found in ${countText(matching)} of ${counted(this.rows.length, "row")}${part}`;
+    }
     const cut =
       this.rowsOfWhole > this.rows.length ? ` (the page holds the largest ${countText(this.rows.length)})` : "";
-    this.status.textContent =
-      shown.length === this.rowsOfWhole
-        ? ""
-        : `${countText(shown.length)} of ${counted(this.rowsOfWhole, "row")}${cut}`;
+    return shown === this.rowsOfWhole ? "" : `${countText(shown)} of ${counted(this.rowsOfWhole, "row")}${cut}`;
+  }
+
+  /** Of a table that was cut, only the first order shows the true top rows. */
+  warningText() {
+    const isFirstOrder = this.order.key === this.main && this.order.descending;
+    if (this.rowsOfWhole === this.rows.length || (isFirstOrder && this.search.value === "")) return "";
+    const title = this.columns.find(([key]) => key === this.main)?.[1];
+    return (
+      `Rows that belong here may be missing: of ${counted(this.rowsOfWhole, "row")}, the page holds only the ` +
+      `${countText(this.rows.length)} with the largest “${title}”. The command line gives them all.`
+    );
   }
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <iterator>
 
 #include "base/json.hpp"
 
@@ -34,7 +33,7 @@ class JsonColumn {
     else if (schema_.type == ColumnType::text)
       out += text_of(cells_.cells[cell]);
     else if (real)
-      fmt::format_to(std::back_inserter(out), "{}", cells_.real(cell));
+      out += fmt::format("{}", cells_.real(cell));
     else if (schema_.type == ColumnType::uint64)
       out += std::to_string(cells_.cells[cell]);
     else

@@ -62,7 +62,7 @@ void ColumnEncoder::encode_numbers(const table::ColumnSchema& schema, Values val
   const std::uint64_t spread = range.max - range.min;
   add_statistics(type, values, range, chunk_);
   const bool real = type == ColumnType::float64;
-  const bool deltas = deltas_ && !real && !schema.list && !(is_narrow(type) && spread >> 30 != 0);
+  const bool deltas = deltas_ && !real && !schema.list && (!is_narrow(type) || spread >> 30 == 0);
   const std::size_t values_per_entry = deltas ? 32 : 4;
   if (spread == 0 || (!real && spread < std::min(values.size(), table::batch_rows) / values_per_entry)) {
     // A dictionary of every number in the range needs no search: an index is the distance from the least.

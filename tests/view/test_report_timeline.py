@@ -4,6 +4,7 @@ import pytest
 
 from support import mpi_calls
 from support.archives import Archive
+from support.busy_specimen import busy_specimen
 from support.programs import SAMPLE
 from support.report_page import GUTTER, MS, colour_at, hover, legend, point, window
 
@@ -121,7 +122,7 @@ def test_a_call_stack_that_is_too_deep_says_so(show):
 
 @pytest.mark.usefixtures("small_window")
 def test_the_header_never_hides_the_time_axis(show):
-    page = show(SAMPLE)
+    page = show(busy_specimen())
     page.evaluate("scrollBy(0, document.getElementById('axis').getBoundingClientRect().top + 20)")
     assert box(page, "nav")["height"] > 1.5 * box(page, "nav a")["height"]
     assert box(page, "#axis")["top"] == pytest.approx(box(page, "header")["bottom"], abs=1)

@@ -137,7 +137,8 @@ class FlameGraph {
   add(frame, depth, left, width) {
     const { name, paradigm } = frame.row;
     const label = frameLabel(frame);
-    const button = element("button", { type: "button", tabIndex: -1, ariaLabel: label }, width > 0.025 ? label : "");
+    const text = element("span", {}, width > 0.025 ? label : "");
+    const button = element("button", { type: "button", tabIndex: -1, ariaLabel: label }, text);
     const { colour, background } = this.colouring.lookOf({ name, paradigm });
     const look = frame === this.root ? { background: "var(--well)" } : { background, color: inkOn(colour) };
     button.classList.toggle("narrow", frame.isBundle === true);

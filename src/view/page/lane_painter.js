@@ -123,8 +123,19 @@ export class LanePainter {
       if (left > GUTTER) context.fillRect(left, top, 0.5, height);
       if (width < 44 || height < 13) return;
       const described = report.timeline.functions[what];
-      context.fillStyle = inkOn(this.colouring.lookOf(described).colour);
-      fitText(context, shortName(described.name ?? ""), left + 4, top + height / 2 + 0.5, width - 8);
+      const [name, { colour, slant }] = [shortName(described.name ?? ""), this.colouring.lookOf(described)];
+      // Text is hard to read on hatching.
+      context.fillStyle = colour;
+      if (slant !== 0) {
+        context.fillRect(
+          left + 2,
+          top + height / 2 - 6.5,
+          Math.min(width - 4, context.measureText(name).width + 4),
+          13,
+        );
+      }
+      context.fillStyle = inkOn(colour);
+      fitText(context, name, left + 4, top + height / 2 + 0.5, width - 8);
     });
   }
 }

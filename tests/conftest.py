@@ -1,5 +1,6 @@
 """Fixtures for the tests of all areas. The functions that tests import are in support/."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,8 @@ def pytest_configure(config):
     if folder := config.getoption("--programs"):
         assert (folder / "otfmill").is_file(), f"{folder} holds no otfmill"
         programs.SEARCH_PATH.insert(0, folder.resolve())
+        for sanitizer in ("ASAN", "UBSAN", "TSAN"):
+            os.environ[f"{sanitizer}_OPTIONS"] = f"exitcode={programs.SANITIZER_STATUS}:print_stacktrace=1"
 
 
 @pytest.fixture(scope="module", params=traces.COMPLETE_TRACES)

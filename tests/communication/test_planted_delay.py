@@ -9,7 +9,7 @@ from collections import Counter, defaultdict, namedtuple
 import pytest
 
 from support.mpi_calls import analyse, rows_of
-from support.programs import mpirun, program, run
+from support.programs import BUILD, mpirun, program, run
 
 RANKS, STEPS, SLOW_RANK = 4, 3, 2
 # Each time is rounded to a nanosecond.
@@ -21,7 +21,8 @@ Call = namedtuple("Call", "start end")
 @pytest.fixture(scope="module")
 def trace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted") / "trace"
-    mpirun(RANKS, "otfmill", "record", "-o", folder, "--", program("planted_delay"))
+    # A build with sanitizers has no recorder.
+    mpirun(RANKS, BUILD / "bin/otfmill", "record", "-o", folder, "--", program("planted_delay"))
     return folder / "traces.otf2"
 
 

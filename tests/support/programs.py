@@ -1,6 +1,7 @@
 """Running the built programs."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -12,6 +13,8 @@ BUILD = ROOT / "build"
 SAMPLE = ROOT / "sample/traces.otf2"
 # pytest's --programs puts another build's folder in front.
 SEARCH_PATH = [BUILD / "bin", BUILD / "tools"]
+# A sanitizer's usual status, 1, would pass for a refusal.
+SANITIZER_STATUS = 86
 
 
 def program(name):
@@ -40,6 +43,7 @@ def run(name, *arguments, status=0, timeout=300, env=None, text=True, **options)
             # With its children, which would keep the pipes open.
             os.killpg(process.pid, signal.SIGKILL)
             raise
+    assert process.returncode != SANITIZER_STATUS, f"a sanitizer stopped {command}:\n{errors}"
     assert status in (None, process.returncode), f"{command} exited with {process.returncode}:\n{errors}"
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
@@ -48,8 +52,15 @@ def otfmill(*arguments, **options):
     return run("otfmill", *arguments, **options)
 
 
+def is_sanitized():
+    return re.search(rb"__[at]san_init", program("otfmill").read_bytes()) is not None
+
+
 def limit(kind, most):
     """For `preexec_fn`: lowers a resource limit such as "NOFILE", as `ulimit` does."""
+    if kind in ("AS", "DATA") and is_sanitized():
+        # A sanitizer reserves terabytes. The test still runs, and the plain build checks the limit.
+        return None
     return lambda: resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (most, most))
 
 

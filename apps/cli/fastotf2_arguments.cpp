@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 6> log_levels = {"NONE", "ERROR", "WARN",
 
 /// Marks the names that the comma-separated list holds exactly.
 std::vector<std::uint8_t> mark_listed(const std::string& list, const std::vector<std::string>& names, const char* noun,
-                                      std::vector<std::string>& warnings) {
+                                      base::Notes& warnings) {
   std::vector<std::uint8_t> marks(names.size());
   for (const std::string& wanted : trace::split_list(list)) {
     bool found = false;
@@ -32,8 +32,8 @@ std::vector<std::uint8_t> mark_listed(const std::string& list, const std::vector
     }
     if (found) continue;
     const std::string nearest = base::nearest_names(wanted, names);
-    warnings.push_back(
-        fmt::format("no {} is named '{}'{}{}", noun, wanted, nearest.empty() ? "" : "; the nearest are ", nearest));
+    warnings.push_back({base::Note::Kind::missing, fmt::format("no {} is named '{}'{}{}", noun, wanted,
+                                                               nearest.empty() ? "" : "; the nearest are ", nearest)});
   }
   return marks;
 }
@@ -68,15 +68,14 @@ std::string FastOtf2Arguments::strategy() const {
   return strategy_.value_or(ranks_share_a_job() ? "locgroup_dist_block" : "locgroup_block");
 }
 
-jobs::ConvertSettings FastOtf2Arguments::settings(const trace::Archive& archive,
-                                                  std::vector<std::string>& warnings) const {
+jobs::ConvertSettings FastOtf2Arguments::settings(const trace::Archive& archive, base::Notes& warnings) const {
   jobs::ConvertSettings settings = settings_;
   if (strategy_ == "serial") settings.read.threads = 1;
   trace::Filter& filter = settings.filter.emplace(archive);
   if (!trace::split_list(processes_).empty()) {
     std::vector<std::string> names;
     for (const trace::Location& location : archive.locations())
-      names.push_back(conversion::or_unknown(archive.locations().process_name(location), "Group"));
+      names.push_back(conversion::group_name(archive.locations(), location));
     filter.locations = mark_listed(processes_, names, "process", warnings);
   }
   if (!trace::split_list(metrics_).empty()) {

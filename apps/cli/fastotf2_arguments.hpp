@@ -21,7 +21,7 @@ class FastOtf2Arguments {
 
   /// Without a progress callback. A name in a list that the trace lacks gets a line in `warnings`, as scripts give
   /// one list for many traces.
-  [[nodiscard]] jobs::ConvertSettings settings(const trace::Archive& archive, std::vector<std::string>& warnings) const;
+  [[nodiscard]] jobs::ConvertSettings settings(const trace::Archive& archive, base::Notes& warnings) const;
 
   /// Whether `--log` lets messages of this level through.
   [[nodiscard]] bool logs(std::string_view level) const;

@@ -7,6 +7,7 @@
 #include "output/destination.hpp"
 #include "output/json_rows.hpp"
 #include "output/staging.hpp"
+#include "output/text_table.hpp"
 #include "output/write_table.hpp"
 
 namespace otfmill::cli {
@@ -41,10 +42,9 @@ void ResultArguments::check() const {
   if (path_) output::find_destination(*path_);
 }
 
-void ResultArguments::write(const analysis::Result& result, output::TextLayout layout,
-                            std::span<const table::Batch> more) const {
-  check();
-  print_warnings(result.findings.warnings());
+void ResultArguments::write(const analysis::Result& result) const {
+  print_warnings(base::texts_of(result.notes, base::Which::warnings));
+  const std::vector<std::string> notes = base::texts_of(result.notes, base::Which::others);
   std::optional<output::StagedFile> file;
   if (path_) file.emplace(*path_);
   const auto take = [&](std::string_view text) {
@@ -54,15 +54,15 @@ void ResultArguments::write(const analysis::Result& result, output::TextLayout l
 
   const std::string chosen = format();
   if (chosen == "text") {
-    if (top_ != usual_top) layout.top = top_;
-    take(output::text_table(result.table, layout));
-    for (const table::Batch& table : more) {
-      if (table.rows() > 0) take("\n" + output::text_table(table, layout));
+    const auto top = table::only_if<std::size_t>(top_ != usual_top, top_);
+    take(output::text_table(result.table, top));
+    for (const table::Batch& table : result.more) {
+      if (table.rows() > 0) take("\n" + output::text_table(table, top));
     }
-    if (!result.notes.empty()) take("\n");
-    for (const std::string& note : result.notes) take(base::printable(note) + "\n");
+    if (!notes.empty()) take("\n");
+    for (const std::string& note : notes) take(base::printable(note) + "\n");
   } else {
-    print_notes(result.notes);
+    print_notes(notes);
     const auto take_bytes = [&](format::ByteSpan bytes) {
       if (!bytes.empty()) take({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     };

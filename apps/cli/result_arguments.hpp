@@ -4,9 +4,8 @@
 #include <span>
 #include <string>
 
-#include "analysis/result.hpp"
+#include "analysis/analysis.hpp"
 #include "cli/command.hpp"
-#include "output/text_table.hpp"
 
 namespace otfmill::cli {
 
@@ -22,10 +21,9 @@ class ResultArguments {
   /// Call it before the work: throws `UsageError` if the arguments do not go together.
   void check() const;
 
-  /// Writes the table, and warns of the findings. The notes follow a table of text, and else go to standard error.
-  /// Text also shows those of `more` that have rows.
-  void write(const analysis::Result& result, output::TextLayout layout = {},
-             std::span<const table::Batch> more = {}) const;
+  /// Writes the table, after the warnings. The other notes follow a table of text, and else go to standard error.
+  void write(const analysis::Result& result) const;
+  [[nodiscard]] bool is_text() const { return format() == "text"; }
 
  private:
   [[nodiscard]] std::string format() const;

@@ -54,6 +54,8 @@ void print_warnings(std::span<const std::string> warnings) {
   for (const std::string& warning : warnings) print_line("warning: ", warning);
 }
 
+void print_warnings(const base::Notes& warnings) { print_warnings(base::texts_of(warnings)); }
+
 void print_notes(std::span<const std::string> notes) {
   for (const std::string& note : notes) print_line("", note);
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/note.hpp"
+
 namespace otfmill::cli {
 
 /// Buffered. Throws `FileError`. Text from a trace must have been through `trace::printable`.
@@ -17,6 +19,7 @@ void set_program_name(std::string name);
 
 /// One line each, made printable.
 void print_warnings(std::span<const std::string> warnings);
+void print_warnings(const base::Notes& warnings);
 void print_notes(std::span<const std::string> notes);
 void print_error(std::string_view message);
 

@@ -18,12 +18,12 @@ class FastOtf2Command final : public Command {
     const base::Stopwatch watch;
     const trace::Archive archive(arguments_.path(), arguments_.open_options());
     const double opening = watch.seconds();
-    std::vector<std::string> warnings;
+    base::Notes warnings;
     jobs::ConvertSettings settings = arguments_.settings(archive, warnings);
     settings.read.progress = progress_reporter(arguments_.logs("INFO"));
     jobs::ConvertReport report = jobs::convert(archive, settings);
     report.phases.emplace(report.phases.begin(), "Read global definitions", opening);
-    report.notes = std::move(warnings);
+    base::append(report.notes, warnings);
     arguments_.report(report, watch.seconds());
     return 0;
   }

@@ -22,7 +22,7 @@ class CutCommand final : public Command {
     const ReadOptions options = trace_.read_options();
     const jobs::CutReport report =
         jobs::cut(trace::Archive(trace_.path(), trace_.open_options()), folder_, force_, options);
-    print_warnings(report.findings.warnings());
+    print_warnings(report.warnings);
     write_output(fmt::format("Wrote {} of {} to {}/traces.otf2\n", base::counted(report.events, "event"),
                              base::counted(report.locations, "location"), base::printable(folder_)));
     return 0;

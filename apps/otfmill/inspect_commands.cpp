@@ -4,6 +4,7 @@
 #include "cli/trace_arguments.hpp"
 #include "jobs/json_reports.hpp"
 #include "jobs/print.hpp"
+#include "trace/warnings.hpp"
 
 namespace otfmill::cli {
 namespace {
@@ -20,7 +21,7 @@ class InfoCommand final : public Command {
     const ReadOptions options = trace_.read_options();
     const jobs::Summary summary = jobs::summarise(trace::Archive(trace_.path(), trace_.open_options()), options);
     write_output(json_ ? jobs::summary_json(summary) : jobs::summary_text(summary));
-    print_warnings(summary.findings.warnings());
+    print_warnings(summary.warnings);
     return 0;
   }
 
@@ -66,12 +67,12 @@ class PrintCommand final : public Command {
     const trace::Archive archive(trace_.path(), trace_.open_options());
     const trace::Filter filter(archive, options.selection);
     if (definitions_) {
-      print_warnings(jobs::print_definitions(archive, filter, write_output).warnings());
+      print_warnings(trace::warnings(archive, jobs::print_definitions(archive, filter, write_output)));
       return 0;
     }
     const trace::Findings met = jobs::print_events(archive, filter, write_output);
     // Most anomalies show only when calls are paired. That takes all events, which a window need not read.
-    print_warnings((filter.window.is_whole() ? jobs::check(archive, options).findings : met).warnings());
+    print_warnings(filter.window.is_whole() ? jobs::check(archive, options).warnings : trace::warnings(archive, met));
     return 0;
   }
 

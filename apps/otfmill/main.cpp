@@ -5,7 +5,8 @@ namespace {
 
 void refuse_a_launcher(const otfmill::cli::Command& command) {
   if (command.name == "record") return;
-  otfmill::cli::refuse_several_ranks("start it once, or use otfmill-mpi to share `convert` or `profile` between ranks");
+  otfmill::cli::refuse_several_ranks(
+      "start it once, or use otfmill-mpi to share `convert` or an analysis between ranks");
 }
 
 }  // namespace

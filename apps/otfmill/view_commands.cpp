@@ -12,12 +12,6 @@
 namespace otfmill::cli {
 namespace {
 
-void warn_of(const trace::Findings& findings, std::vector<std::string> warnings = {}) {
-  for (const trace::Damage& damage : findings.damage) warnings.push_back(damage.message() + "; " + damage.loss);
-  if (std::string anomalies = findings.anomaly_summary(); !anomalies.empty()) warnings.push_back(std::move(anomalies));
-  print_warnings(warnings);
-}
-
 std::string written_text(const std::string& path, std::uint64_t bytes) {
   return fmt::format("{} ({})", base::printable(path), base::size_text(static_cast<double>(bytes)));
 }
@@ -38,7 +32,7 @@ class ReportCommand final : public Command {
     const view::Report report = view::make_report(archive, read);
     file.append(report.html);
     file.commit();
-    warn_of(report.findings);
+    print_warnings(report.warnings);
     if (!file.is_standard_output()) write_output(fmt::format("Wrote {}\n", written_text(path_, report.html.size())));
     return 0;
   }
@@ -72,11 +66,12 @@ class ExportCommand final : public Command {
     file.commit();
 
     if (summary.too_large_for_a_browser()) {
-      summary.notes.push_back(path_ +
-                              " is probably too large for a browser; shrink it with --min-duration, --from and --to, "
-                              "--ranks, --exclude-region, --no-counters or --no-flows");
+      summary.notes.push_back(
+          {base::Note::Kind::remark,
+           path_ + " is probably too large for a browser; shrink it with --min-duration, --from and --to, "
+                   "--ranks, --exclude-region, --no-counters or --no-flows"});
     }
-    warn_of(summary.findings, summary.notes);
+    print_warnings(summary.notes);
     if (file.is_standard_output()) return 0;
     write_output(fmt::format("Wrote {}, {} and {} to {}\n", base::counted(summary.slices, "slice"),
                              base::counted(summary.samples, "counter sample"), base::counted(summary.flows, "flow"),

@@ -18,13 +18,13 @@ class TeamFastOtf2Command final : public TeamCommand {
     const base::Stopwatch watch;
     const auto archive = distributed::open_archive(team(), arguments_.path(), arguments_.open_options());
     const double opening = watch.seconds();
-    std::vector<std::string> warnings;
+    base::Notes warnings;
     jobs::ConvertSettings settings;
     team().step([&] { settings = arguments_.settings(*archive, warnings); });
     settings.read.progress = progress_reporter(arguments_.logs("INFO"));
     jobs::ConvertReport report = distributed::convert(team(), *archive, settings).conversion;
     report.phases.emplace(report.phases.begin(), "Read global definitions", opening);
-    report.notes = std::move(warnings);
+    base::append(report.notes, warnings);
     team().leader_step([&] { arguments_.report(report, watch.seconds(), team().size()); });
     return 0;
   }

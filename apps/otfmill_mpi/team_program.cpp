@@ -9,7 +9,6 @@
 #include "cli/launcher.hpp"
 #include "cli/run_program.hpp"
 #include "cli/terminal.hpp"
-#include "distributed/parcel.hpp"
 
 namespace otfmill::cli {
 namespace {

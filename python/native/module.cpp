@@ -1,6 +1,7 @@
 // otfmill._native: plain arguments in, Arrow capsules out. The package around it is the public API.
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -8,12 +9,8 @@
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
-#include "analysis/comm/comm.hpp"
-#include "analysis/critical_path/critical_path.hpp"
 #include "analysis/energy/energy.hpp"
 #include "analysis/energy/sensor_kinds.hpp"
-#include "analysis/profile/profile.hpp"
-#include "analysis/waits/waits.hpp"
 #include "base/text.hpp"
 #include "jobs/json_reports.hpp"
 #include "native/interpreter.hpp"
@@ -105,7 +102,7 @@ void bind_rows(nb::module_& module) {
 
 std::string summary_as_json(const Trace& trace, const ReadOptions& read) {
   const jobs::Summary summary = jobs::summarise(trace.internal(), interruptible(read));
-  warn(summary.findings.warnings());
+  warn(base::texts_of(summary.warnings));
   return jobs::summary_json(summary);
 }
 
@@ -144,32 +141,35 @@ void bind_trace(nb::module_& module) {
 /// The rows, and the notes that go with them.
 using Analysed = std::pair<Rows, Names>;
 
-Analysed deliver(analysis::Result result) {
-  warn(result.findings.warnings());
-  for (std::string& note : result.notes) note = base::printable(note);
-  return {Rows::in_memory(result.table), std::move(result.notes)};
+Analysed deliver(const analysis::Result& result) {
+  warn(base::texts_of(result.notes, base::Which::warnings));
+  Names notes = base::texts_of(result.notes, base::Which::others);
+  for (std::string& note : notes) note = base::printable(note);
+  return {Rows::in_memory(result.table), std::move(notes)};
 }
 
-Analysed run_profile(const Trace& trace, const Trace* other, const std::string& by, std::uint32_t bins,
-                     const ReadOptions& read) {
-  const ProfileOptions options{choose<ProfileBy>("by", by, {"name", "process", "thread", "path"}), bins};
-  if (other == nullptr) return deliver(analysis::profile(trace.internal(), options, interruptible(read)));
-  return deliver(analysis::compare_profiles(trace.internal(), other->internal(), options, interruptible(read)));
+Analysed run_analysis(const std::string& name, const std::vector<const Trace*>& traces,
+                      const std::map<std::string, Names>& values, const ReadOptions& read) {
+  const analysis::Declaration& declaration = analysis::find_declaration(name);
+  std::vector<const trace::Archive*> archives;
+  archives.reserve(traces.size());
+  for (const Trace* trace : traces) archives.push_back(&trace->internal());
+  return deliver(
+      declaration.analyse(archives, {declaration.options, {values.begin(), values.end()}}, interruptible(read)));
 }
 
-Analysed run_comm(const Trace& trace, const std::string& level, const std::string& by, const ReadOptions& read) {
-  const CommOptions options{choose<CommLevel>("level", level, {"mpi", "async"}),
-                            choose<CommBy>("by", by, {"pair", "size", "operation", "handler"})};
-  return deliver(analysis::comm(trace.internal(), options, interruptible(read)));
-}
-
-Analysed run_waits(const Trace& trace, const ReadOptions& read) {
-  return deliver(analysis::waits(trace.internal(), interruptible(read)));
-}
-
-Analysed run_critical_path(const Trace& trace, const std::string& by, const ReadOptions& read) {
-  const CriticalPathOptions options{choose<CriticalPathBy>("by", by, {"name", "segment"})};
-  return deliver(analysis::critical_path(trace.internal(), options, interruptible(read)));
+/// By name: the summary, and each option's name, kind, help and choices.
+auto describe_analyses() {
+  constexpr std::array kinds{"flag", "value", "values", "trace"};
+  std::map<std::string, std::pair<std::string, std::vector<std::tuple<std::string, std::string, std::string, Names>>>>
+      all;
+  for (const analysis::Declaration& declaration : analysis::declarations()) {
+    auto& [summary, options] = all[declaration.name];
+    summary = declaration.summary;
+    for (const analysis::Option& option : declaration.options)
+      options.emplace_back(option.name, kinds.at(static_cast<std::size_t>(option.kind)), option.help, option.choices);
+  }
+  return all;
 }
 
 using SensorFields =
@@ -182,16 +182,13 @@ Analysed run_energy(const Trace& trace, const std::vector<SensorFields>& sensors
     options.sensors.push_back({name, std::nullopt, scale, wrap, covers});
     if (kind) options.sensors.back().kind = analysis::sensor_kind_named(*kind);
   }
-  const auto analyse = only_sensors ? analysis::energy_sensors : analysis::energy;
-  return deliver(analyse(trace.internal(), options, interruptible(read)));
+  const auto start = only_sensors ? analysis::start_energy_sensors : analysis::start_energy;
+  return deliver(analysis::run(start(options), trace.internal(), interruptible(read)));
 }
 
 void bind_analyses(nb::module_& module) {
-  module.def("profile", run_profile, nb::arg("trace"), nb::arg("other").none(), nb::arg("by"), nb::arg("bins"),
-             nb::arg("read"), WithoutGil());
-  module.def("comm", run_comm, WithoutGil());
-  module.def("waits", run_waits, WithoutGil());
-  module.def("critical_path", run_critical_path, WithoutGil());
+  module.def("analyses", describe_analyses);
+  module.def("analyse", run_analysis, WithoutGil());
   module.def("energy", run_energy, WithoutGil());
 }
 

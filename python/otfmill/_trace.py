@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from otfmill import _native
+from otfmill._analyses import add_analyses, analyse
 from otfmill._selection import Places, ReadOptions, native_options, whole_number, words
 from otfmill._table import Table
 
@@ -70,9 +71,8 @@ class Trace:
         **options: Unpack[ReadOptions],
     ) -> Table:
         """Where the time went. `bins` splits it into equal parts, and `compare` sets another run beside this one."""
-        other = None if compare is None else compare._trace
         bins = whole_number("bins", bins, range(2**32))
-        return Table(*_native.profile(self._trace, other, by, bins, native_options(options)))
+        return analyse("profile", self._trace, {"by": by, "bins": bins, "against": compare, **options})
 
     def comm(
         self,
@@ -82,15 +82,15 @@ class Trace:
         **options: Unpack[ReadOptions],
     ) -> Table:
         """Who sends how much to whom: MPI messages, or with `level="async"` active messages."""
-        return Table(*_native.comm(self._trace, level, by, native_options(options)))
+        return analyse("comm", self._trace, {"by": by, "level": level, **options})
 
     def waits(self, **options: Unpack[ReadOptions]) -> Table:
         """The time that MPI calls spend waiting, by pattern, location, function and the peer that was waited for."""
-        return Table(*_native.waits(self._trace, native_options(options)))
+        return analyse("waits", self._trace, {**options})
 
     def critical_path(self, *, by: Literal["name", "segment"] = "name", **options: Unpack[ReadOptions]) -> Table:
         """What to speed up so that the run gets shorter: the path's time in each region, or its segments."""
-        return Table(*_native.critical_path(self._trace, by, native_options(options)))
+        return analyse("critical-path", self._trace, {"by": by, **options})
 
     def energy(self, *, sensors: Sensors = (), **options: Unpack[ReadOptions]) -> Table:
         """Where the energy went. Unless `sensors` chooses some, each device gets its best one."""
@@ -104,6 +104,9 @@ class Trace:
         count = self._trace.location_count()
         locations = f"{count:,} location{'' if count == 1 else 's'}"
         return f"<otfmill.Trace {str(self.path)!r}, {locations}, by {self.producer!r}>"
+
+
+add_analyses(Trace)
 
 
 def _sensor_fields(sensors: Sensors) -> list[tuple[str, str | None, float | None, float | None, list[str]]]:

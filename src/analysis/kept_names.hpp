@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "trace/filter.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::analysis {
 
@@ -14,9 +14,15 @@ class KeptNames {
   /// For the regions that the selection leaves out.
   static constexpr std::uint32_t dropped = UINT32_MAX;
 
-  KeptNames(const trace::Regions& regions, const trace::Choice& choice) : regions_(regions), choice_(choice) {
-    for (std::size_t region = 0; region < regions.defined().size(); ++region) defined_.push_back(look_up(region));
+  explicit KeptNames(const scan::Scanner& scanner)
+      : outside(scanner.archive().regions().names()->code_of("(outside any call)")),
+        regions_(scanner.archive().regions()),
+        choice_(scanner.filter().regions) {
+    for (std::size_t region = 0; region < regions_.defined().size(); ++region) defined_.push_back(look_up(region));
   }
+
+  /// The name of the time that no call owns.
+  const std::uint32_t outside;
 
   std::uint32_t operator[](std::uint32_t region) const {
     return region < defined_.size() ? defined_[region] : look_up(region);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 namespace otfmill::base {
@@ -39,6 +40,8 @@ class KeyIndex {
   void clear() {
     for (; !keys_.empty(); keys_.pop_back()) slots_[place_of(keys_.back())] = vacant;
   }
+
+  static auto fields(auto& it) { return std::tie(it.keys_, it.slots_); }
 
  private:
   static constexpr std::uint32_t vacant = UINT32_MAX;

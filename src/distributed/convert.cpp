@@ -6,24 +6,18 @@
 #include <algorithm>
 
 #include "base/stopwatch.hpp"
-#include "distributed/reading.hpp"
 #include "distributed/survey.hpp"
 
 namespace otfmill::distributed {
 
-template <>
-struct Fields<output::WrittenFile> {
-  static auto of(auto& it) { return std::tie(it.name, it.rows, it.bytes); }
-};
-
 namespace {
 
-void refuse_matched_tables(std::span<const conversion::ChosenTable> chosen) {
-  for (const conversion::ChosenTable& table : chosen) {
-    if (table.kind->source != conversion::Source::matched) continue;
-    throw UsageError(fmt::format("the table '{}' matches events across locations, so only `otfmill convert` writes it",
-                                 table.kind->name));
-  }
+/// Matching needs whole locations, and FastOTF2's files need whole processes.
+bool may_split_locations(const jobs::Conversion& conversion) {
+  const auto is_matched = [](const conversion::ChosenTable& table) {
+    return table.kind->source == conversion::Source::matched;
+  };
+  return !conversion.chosen_tables().empty() && std::ranges::none_of(conversion.chosen_tables(), is_matched);
 }
 
 void require_shared_folder(const std::string& staging, const std::string& folder) {
@@ -36,6 +30,7 @@ class TeamConversion {
   TeamConversion(Team& team, const trace::Archive& archive, const jobs::ConvertSettings& settings)
       : team_(team), archive_(archive), settings_(settings), show_(settings.read.progress) {
     settings_.read.threads = team.threads(settings.read.threads);
+    settings_.read.progress = {};
   }
 
   TeamReport run() {
@@ -59,23 +54,15 @@ class TeamConversion {
  private:
   void end_phase(const char* name) { report_.conversion.phases.emplace_back(name, watch_.lap()); }
 
-  [[nodiscard]] scan::ScanPlan own_plan() const {
-    return plan_share(archive_, *filter_, share_, settings_.read.threads);
-  }
-
   void plan() {
     team_.step([&] {
       conversion_ = std::make_unique<jobs::Conversion>(archive_, settings_);
-      refuse_matched_tables(conversion_->chosen_tables());
-      filter_ = std::make_unique<trace::Filter>(conversion_->filter());
+
       if (!team_.leads()) return;
       whole_ = std::make_unique<scan::ScanPlan>(conversion_->plan());
-      if (settings_.options.layout == Layout::fastotf2)
-        shares_ = share_processes(*whole_, team_.size());
-      else if (conversion::needs_scan(conversion_->chosen_tables()))
-        shares_ = share_chunks(*whole_, team_.size());
-      else
-        shares_.resize(team_.size());
+      shares_ = may_split_locations(*conversion_)
+                    ? share_chunks(*whole_, team_.size())
+                    : share_locations(*whole_, conversion_->scanner().together(), team_.size());
       staging_ = std::make_unique<output::StagingFolder>(settings_.folder);
       staging_path_ = staging_->path();
     });
@@ -87,29 +74,30 @@ class TeamConversion {
   void settle_splits() {
     Survey survey;
     team_.long_step([&](const Team::ProgressCallback& progress) {
-      if (share_.hands_over) survey = survey_last_file(own_plan(), settings_.visible_regions, progress);
+      if (share_.hands_over) survey = survey_last_part(archive_, share_, settings_.read.threads, progress);
     });
-    hand_over(shares_, gather(team_, survey));
+    hand_over(shares_, gather(team_, survey), archive_.regions());
     share_ = scatter(team_, shares_);
   }
 
   void write_events() {
-    jobs::ConvertReport own;
+    std::vector<output::WrittenFile> own_files;
+    std::string own_results;
     ShareSize size;
     const auto write_share = [&](const Team::ProgressCallback& progress) {
-      scan::ScanPlan plan = own_plan();
-      if (team_.leads()) plan.findings = whole_->findings;
-      size = {plan.files.size(), plan.bytes};
-      settings_.read.progress = progress;
-      conversion_->write_events(plan, staging_path_, team_.rank(), own);
+      const scan::ScanPlan plan = plan_share(archive_, share_, settings_.read.threads);
+      size = {plan.files.size(), 0};
+      for (const scan::ScanPlan::Chunk chunk : plan.chunks)
+        size.bytes += chunk.index >= plan.files[chunk.file].first_consumed ? plan.extent(chunk).bytes : 0;
+      own_files = conversion_->write_events(plan, staging_path_, team_.rank(), progress);
+      own_results = conversion_->scanner().pack();
     };
     team_.long_step(write_share, show_);
-    settings_.read.progress = {};
-
     report_.shares = gather(team_, size);
-    report_.conversion.scan = gather_reports(team_, own.scan);
+    const std::vector<std::string> parcels = team_.gather(own_results);
+    team_.leader_step([&] { conversion_->scanner().merge(parcels); });
     std::vector<output::WrittenFile>& files = report_.conversion.files;
-    for (const auto& theirs : gather(team_, own.files)) files.insert(files.end(), theirs.begin(), theirs.end());
+    for (const auto& theirs : gather(team_, own_files)) files.insert(files.end(), theirs.begin(), theirs.end());
     std::sort(files.begin(), files.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
   }
 
@@ -119,7 +107,7 @@ class TeamConversion {
   Team::ProgressCallback show_;
   base::Stopwatch watch_;
   std::unique_ptr<jobs::Conversion> conversion_;
-  std::unique_ptr<trace::Filter> filter_;
+
   std::string staging_path_;
   Share share_;
   TeamReport report_;

@@ -1,23 +1,8 @@
 #include "distributed/reading.hpp"
 
-#include "distributed/parcel.hpp"
+#include "distributed/shares.hpp"
 
 namespace otfmill::distributed {
-
-template <>
-struct Fields<trace::ArchiveHead> {
-  static auto of(auto& it) { return std::tie(it.anchor_path, it.anchor, it.definitions, it.markers); }
-};
-
-template <>
-struct Fields<trace::Damage> {
-  static auto of(auto& it) { return std::tie(it.path, it.fault.kind, it.fault.offset, it.fault.cause, it.loss); }
-};
-
-template <>
-struct Fields<scan::ScanReport> {
-  static auto of(auto& it) { return std::tie(it.events, it.findings.anomalies, it.findings.damage, it.threads); }
-};
 
 std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path, OpenOptions options) {
   trace::ArchiveHead head;
@@ -34,15 +19,37 @@ std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path
   return archive;
 }
 
-scan::ScanReport gather_reports(const Team& team, const scan::ScanReport& own) {
-  const std::vector<scan::ScanReport> reports = gather(team, own);
-  scan::ScanReport sum;
-  for (std::size_t rank = 0; rank < reports.size(); ++rank) {
-    sum.events += reports[rank].events;
-    sum.findings.merge(reports[rank].findings);
-    for (const scan::ThreadTiming& thread : reports[rank].threads) sum.threads.emplace_back(thread).process = rank;
+std::optional<analysis::Result> run(Team& team, const analysis::Start& start, const trace::Archive& archive,
+                                    const ReadOptions& read) {
+  std::optional<scan::Scanner> scanner;
+  analysis::Step step;
+  team.step([&] { step = start(scanner.emplace(archive, ReadOptions{read.selection, team.threads(read.threads)})); });
+  std::optional<analysis::Result> result;
+  while (true) {
+    std::vector<Share> shares;
+    team.leader_step([&] { shares = share_locations(scanner->plan(), scanner->together(), team.size()); });
+    const Share share = scatter(team, shares);
+    std::string own;
+    const auto read_share = [&](const Team::ProgressCallback& progress) {
+      const scan::ScanPlan plan = plan_share(archive, share, scanner->threads());
+      scanner->run(plan, progress);
+      own = scanner->pack();
+    };
+    team.long_step(read_share, read.progress);
+    std::vector<std::string> parcels = team.gather(own);
+    const auto end_pass = [&] {
+      scanner->merge(parcels);
+      scanner->finish();
+      if (auto ready = step()) result = analysis::with_notes_of(*scanner, std::move(*ready));
+    };
+    team.leader_step(end_pass);
+    if (broadcast(team, result.has_value())) return result;
+    // The next pass is planned from this one's results, which all ranks work out alike.
+    parcels = broadcast(team, parcels);
+    team.step([&] {
+      if (!team.leads()) end_pass();
+    });
   }
-  return sum;
 }
 
 }  // namespace otfmill::distributed

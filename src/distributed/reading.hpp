@@ -1,19 +1,20 @@
 #pragma once
 
-// What all jobs of a team begin and end with.
+// Opens a trace, and runs an analysis on it, with all ranks.
 
 #include <memory>
 #include <string>
 
+#include "analysis/analysis.hpp"
 #include "distributed/team.hpp"
-#include "scan/scan.hpp"
 
 namespace otfmill::distributed {
 
 /// Only the leader reads the archive's global files.
 std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path, OpenOptions options);
 
-/// On the leader, the sum of all ranks' reports.
-scan::ScanReport gather_reports(const Team& team, const scan::ScanReport& own);
+/// `analysis::run`, with each rank reading whole locations of its own. Only the leader gets the result.
+std::optional<analysis::Result> run(Team& team, const analysis::Start& start, const trace::Archive& archive,
+                                    const ReadOptions& read);
 
 }  // namespace otfmill::distributed

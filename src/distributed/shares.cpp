@@ -25,8 +25,14 @@ std::uint64_t total_of(const std::vector<std::uint64_t>& weights) {
   return std::accumulate(weights.begin(), weights.end(), std::uint64_t{0});
 }
 
-Stretch stretch_of(const scan::EventFile& file) {
-  return {file.location->index, file.bytes, file.has_definitions, file.first_chunk, file.end_chunk};
+FilePart part_of(const scan::EventFile& file) {
+  return {file.location->index, file.bytes, file.has_definitions, file.is_peer, file.first_chunk, file.end_chunk};
+}
+
+std::vector<Share> empty_shares(const scan::ScanPlan& plan, std::size_t ranks) {
+  std::vector<Share> shares(ranks, {.order = plan.order});
+  shares[0].findings = plan.findings;
+  return shares;
 }
 
 /// Files that go to one rank.
@@ -35,12 +41,13 @@ struct Bundle {
   std::vector<std::size_t> files;
 };
 
-/// A bundle for each process name or, if that would weigh more than `most`, for each of its locations.
+/// A bundle for each number or process or, if that would weigh more than `most`, for each of its locations.
 std::vector<Bundle> bundle_files(const scan::ScanPlan& plan, const std::vector<std::uint64_t>& weights,
-                                 std::uint64_t most) {
+                                 std::span<const std::uint32_t> together, std::uint64_t most) {
   std::map<std::uint32_t, Bundle> by_process;
   for (std::size_t file = 0; file < plan.files.size(); ++file) {
-    Bundle& bundle = by_process[plan.files[file].location->process];
+    const trace::Location& location = *plan.files[file].location;
+    Bundle& bundle = by_process[together.empty() ? location.process : together[location.index]];
     bundle.weight += weights[file];
     bundle.files.push_back(file);
   }
@@ -68,9 +75,9 @@ std::vector<Share> deal_bundles(const scan::ScanPlan& plan, std::vector<Bundle> 
     lightest.emplace(weight + bundle.weight, rank);
     for (const std::size_t file : bundle.files) owners[file] = rank;
   }
-  std::vector<Share> shares(ranks);
+  std::vector<Share> shares = empty_shares(plan, ranks);
   for (std::size_t file = 0; file < plan.files.size(); ++file)
-    shares[owners[file]].stretches.push_back(stretch_of(plan.files[file]));
+    shares[owners[file]].parts.push_back(part_of(plan.files[file]));
   return shares;
 }
 
@@ -78,7 +85,7 @@ std::vector<Share> deal_bundles(const scan::ScanPlan& plan, std::vector<Bundle> 
 
 std::vector<Share> share_chunks(const scan::ScanPlan& plan, std::size_t ranks) {
   const std::uint64_t weight_per_rank = total_of(file_weights(plan)) / ranks + 1;
-  std::vector<Share> shares(ranks);
+  std::vector<Share> shares = empty_shares(plan, ranks);
   std::uint64_t dealt = 0;
   Share* previous = nullptr;
   for (const scan::ScanPlan::Chunk chunk : plan.chunks) {
@@ -88,40 +95,34 @@ std::vector<Share> share_chunks(const scan::ScanPlan& plan, std::size_t ranks) {
     dealt += weight;
     const bool begins_file = chunk.index == file.first_chunk;
     if (begins_file || &share != previous) {
-      if (!begins_file && previous != nullptr) previous->hands_over = true;
-      share.stretches.push_back(stretch_of(file));
-      share.stretches.back().first_chunk = chunk.index;
+      if (!begins_file && previous != nullptr) previous->hands_over = share.takes_over = true;
+      share.parts.push_back(part_of(file));
+      share.parts.back().first_chunk = chunk.index;
     }
-    share.stretches.back().end_chunk = chunk.index + 1;
+    share.parts.back().end_chunk = chunk.index + 1;
     previous = &share;
   }
   return shares;
 }
 
-std::vector<Share> share_processes(const scan::ScanPlan& plan, std::size_t ranks) {
-  return deal_bundles(plan, bundle_files(plan, file_weights(plan), UINT64_MAX), ranks);
-}
-
-std::vector<Share> share_locations(const scan::ScanPlan& plan, std::size_t ranks) {
+std::vector<Share> share_locations(const scan::ScanPlan& plan, std::span<const std::uint32_t> together,
+                                   std::size_t ranks) {
   constexpr std::uint64_t fewest_bundles_per_rank = 8;
   const std::vector<std::uint64_t> weights = file_weights(plan);
-  return deal_bundles(plan, bundle_files(plan, weights, total_of(weights) / ranks / fewest_bundles_per_rank), ranks);
+  const std::uint64_t most = together.empty() ? total_of(weights) / ranks / fewest_bundles_per_rank : UINT64_MAX;
+  return deal_bundles(plan, bundle_files(plan, weights, together, most), ranks);
 }
 
-scan::ScanPlan plan_share(const trace::Archive& archive, const trace::Filter& filter, const Share& share,
-                          unsigned threads) {
+scan::ScanPlan plan_share(const trace::Archive& archive, const Share& share, unsigned threads) {
   std::vector<scan::EventFile> files;
-  files.reserve(share.stretches.size());
-  for (const Stretch& stretch : share.stretches) {
-    files.push_back({&archive.locations()[stretch.location], stretch.file_bytes, stretch.has_definitions,
-                     stretch.first_chunk, stretch.end_chunk});
+  files.reserve(share.parts.size());
+  for (const FilePart& part : share.parts) {
+    files.push_back({&archive.locations()[part.location], part.file_bytes, part.has_definitions, part.is_peer,
+                     part.first_chunk, part.end_chunk});
   }
-  if (share.handover) {
-    auto handover = std::make_shared<scan::Handover>(*share.handover);
-    for (scan::OpenCall& call : handover->stack) call.region = archive.regions().index_of({call.region});
-    files.front().handover = std::move(handover);
-  }
-  return {archive, filter, std::move(files), threads, {}};
+  if (share.handover) files.front().handover = std::make_shared<scan::Handover>(*share.handover);
+  if (share.takes_over && !share.handover) files.front().first_consumed = std::exchange(files.front().first_chunk, 0);
+  return {archive, std::move(files), share.order, threads, share.findings};
 }
 
 }  // namespace otfmill::distributed

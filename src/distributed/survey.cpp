@@ -1,46 +1,76 @@
 #include "distributed/survey.hpp"
 
 #include <algorithm>
-#include <deque>
 
-#include "base/threads.hpp"
 #include "format/limits.hpp"
-#include "scan/piece_decoder.hpp"
+#include "scan/call_replay.hpp"
+#include "scan/scan.hpp"
 
 namespace otfmill::distributed {
 namespace {
 
-/// Not thread-safe: use one per thread.
-class ChunkSurveyor {
+class Surveyor final : public scan::Consumer {
  public:
-  ChunkSurveyor(const scan::ScanPlan& plan, const scan::DecodeOptions& options, trace::Window window)
-      : plan_(plan), decoder_(plan.archive, options, window, found_again_by_the_scan_) {}
+  Surveyor(const trace::Archive& archive, const FilePart& part)
+      : Consumer({{.events = {EventKind::thread_task_switch, EventKind::omp_task_switch}},
+                  std::vector(archive.locations().size(), scan::Reach::selected)}),
+        surveys(part.end_chunk - part.first_chunk, {.sound = false}),
+        regions_(archive.regions()),
+        first_chunk_(part.first_chunk) {}
 
-  Survey survey(scan::ScanPlan::Chunk chunk, const trace::LocalDefinitions& local) {
-    decoder_.read(*plan_.files[chunk.file].location, plan_.extent(chunk));
-    decoder_.decode(local, piece_);
-    const format::ChunkReader& reader = decoder_.chunk();
-    piece_.first_event = reader.header().first_event;
-    Survey survey{.sound = !reader.fault() && reader.count_matches_header() && piece_.first_event != 0,
-                  .first_event = piece_.first_event,
-                  .next_event = piece_.first_event + piece_.size()};
-    if (!survey.sound || piece_.size() == 0) return survey;
-    survey.last_ticks = reader.frames().ticks.back();
-    survey.last_time = piece_.times.back();
-    survey.calls = loose_ends_of(piece_, plan_.archive.regions());
-    return survey;
+  void process(const scan::Piece& piece) override {
+    const std::uint64_t first = piece.bytes->header().first_event;
+    Survey& survey = surveys[piece.chunk - first_chunk_] = {.first_event = first, .next_event = first + piece.size()};
+    survey.sound = piece.findings.damage.empty() && piece.bytes->count_matches_header() && first != 0 &&
+                   !scan::switches_tasks(piece) && piece.findings.count(trace::Anomaly::wild_time) == 0;
+    if (piece.size() == 0) return;
+    survey.last_ticks = piece.bytes->frames().ticks.back();
+    survey.last_time = piece.times.back();
+    for (std::size_t event = 0; event < piece.size() && survey.sound; ++event) {
+      if (piece.steps[event] != 0)
+        survey.add({first + event, piece.times[event], 0, piece.regions[event], piece.steps[event] > 0}, regions_);
+    }
+    // Each rank numbers undefined regions in its own way.
+    survey.sound &=
+        std::ranges::all_of(survey.ends, [&](const auto& end) { return end.region < regions_.defined().size(); });
   }
 
+  std::vector<Survey> surveys;  ///< By chunk.
+
  private:
-  const scan::ScanPlan& plan_;
-  trace::Findings found_again_by_the_scan_;
-  scan::PieceDecoder decoder_;
-  scan::Piece piece_;
+  const trace::Regions& regions_;
+  std::uint64_t first_chunk_;
 };
+
+/// Nothing unless the survey is sound, and leaves only open calls.
+std::optional<scan::Handover> handover_after(const Survey& survey) {
+  if (!survey.sound || (!survey.ends.empty() && !survey.ends[0].enters)) return std::nullopt;
+  scan::Handover handover{survey.next_event, survey.last_ticks, survey.last_time};
+  for (std::size_t depth = 1; depth <= survey.ends.size(); ++depth) {
+    const Survey::LooseEnd& enter = survey.ends[depth - 1];
+    const std::int64_t until = depth < survey.ends.size() ? survey.ends[depth].time - survey.ends[depth].in_calls
+                                                          : survey.last_time - survey.in_calls;
+    handover.stack.push_back({.event = enter.event,
+                              .parent = depth > 1 ? survey.ends[depth - 2].event : 0,
+                              .start = enter.time,
+                              .self = until - enter.time,
+                              .region = enter.region,
+                              .depth = static_cast<std::int32_t>(depth)});
+  }
+  return handover;
+}
 
 }  // namespace
 
-void Survey::append(const Survey& later) {
+void Survey::add(LooseEnd end, const trace::Regions& regions) {
+  end.in_calls += std::exchange(in_calls, 0);
+  if (end.enters || ends.empty() || !ends.back().enters) return ends.push_back(end);
+  sound &= regions.same_name(ends.back().region, end.region);
+  in_calls = ends.back().in_calls + end.time - ends.back().time;
+  ends.pop_back();
+}
+
+void Survey::append(const Survey& later, const trace::Regions& regions) {
   sound = sound && later.sound && later.first_event == next_event;
   if (!sound) return;
   next_event = later.next_event;
@@ -48,63 +78,29 @@ void Survey::append(const Survey& later) {
     last_ticks = later.last_ticks;
     last_time = later.last_time;
   }
-  calls.append(later.calls);
-  sound = calls.enters.size() <= format::limits::max_call_depth;
+  for (const LooseEnd& end : later.ends) add(end, regions);
+  in_calls += later.in_calls;
+  sound &= ends.size() <= format::limits::max_call_depth;
 }
 
-Survey survey_last_file(const scan::ScanPlan& plan, const trace::Choice& visible_regions,
+Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads,
                         const Team::ProgressCallback& progress) {
-  const scan::EventFile& file = plan.files.back();
-  trace::LocalDefinitions local(plan.archive);
-  trace::Findings found_again_by_the_scan;
-  if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return {.sound = false};
-
-  // Outside its window a decoder passes over all but Enters and Leaves. Damage to the rest matters here only when
-  // salvaging: otherwise it ends the job as soon as the scan meets it.
-  constexpr trace::Window never{INT64_MAX, INT64_MIN};
-  const scan::DecodeOptions options{.visible_regions = visible_regions};
-  std::deque<ChunkSurveyor> surveyors;
-  for (unsigned thread = 0; thread < plan.threads; ++thread)
-    surveyors.emplace_back(plan, options, plan.archive.salvage() ? plan.filter.window : never);
-
-  const auto file_index = static_cast<std::uint32_t>(plan.files.size() - 1);
-  const std::uint64_t chunks_at_once = std::uint64_t{16} * plan.threads;
-  Survey whole;
-  for (std::uint64_t first = file.first_chunk; first < file.end_chunk && whole.sound; first += chunks_at_once) {
-    std::vector<Survey> surveys(std::min(chunks_at_once, file.end_chunk - first));
-    base::parallel_for(surveys.size(), plan.threads, [&](std::size_t index, unsigned thread) {
-      surveys[index] = surveyors[thread].survey({file_index, first + index}, local);
-      if (thread == 0) progress({});
-    });
-    if (first == file.first_chunk) whole = Survey::before(surveys.front().first_event);
-    for (const Survey& survey : surveys) whole.append(survey);
-  }
+  Surveyor surveyor(archive, share.parts.back());
+  scan::scan(plan_share(archive, {.parts = {share.parts.back()}}, threads), std::array<scan::Consumer*, 1>{&surveyor},
+             {}, [&](const Progress& /*progress*/) { progress({}); });
+  Survey whole = Survey::before(surveyor.surveys.front().first_event);
+  for (const Survey& survey : surveyor.surveys) whole.append(survey, archive.regions());
   return whole;
 }
 
-void hand_over(std::span<Share> shares, std::span<const Survey> surveys) {
-  // These describe the location that is being split, up to the end of `giver`'s stretch.
-  Share* giver = nullptr;
-  std::uint64_t first_chunk = 0;
-  Survey so_far;
+void hand_over(std::span<Share> shares, std::span<const Survey> surveys, const trace::Regions& regions) {
+  Survey so_far;  // Of the location that is being split.
   for (std::size_t rank = 0; rank < shares.size(); ++rank) {
     Share& share = shares[rank];
-    if (share.stretches.empty()) continue;
-    const bool passes_through = giver != nullptr && share.stretches.size() == 1 && share.hands_over;
-    if (giver != nullptr && so_far.sound) {
-      share.handover = {first_chunk, so_far.next_event, so_far.last_ticks, so_far.last_time, so_far.calls.enters};
-    } else if (giver != nullptr) {
-      giver->stretches.back().end_chunk = share.stretches.front().end_chunk;
-      share.stretches.erase(share.stretches.begin());
-      if (passes_through) continue;
-    }
-    giver = share.hands_over ? &share : nullptr;
-    if (giver == nullptr) continue;
-    if (!passes_through) {
-      first_chunk = share.stretches.back().first_chunk;
-      so_far = Survey::before(first_chunk == 0 ? 1 : surveys[rank].first_event);
-    }
-    so_far.append(surveys[rank]);
+    if (share.takes_over) share.handover = handover_after(so_far);
+    if (!share.hands_over) continue;
+    if (share.parts.back().first_chunk == 0) so_far = Survey::before(1);
+    so_far.append(surveys[rank], regions);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // Where a location is split, a rank cannot number its events or give calls their depths without knowing what came
-// before. So each rank that hands a location over first surveys its own stretch of it, and the leader joins the
+// before. So each rank that hands a location over first surveys its own part of it, and the leader joins the
 // surveys.
 
 #include <cstdint>
@@ -9,39 +9,47 @@
 #include <span>
 #include <vector>
 
-#include "distributed/loose_ends.hpp"
 #include "distributed/shares.hpp"
+#include "distributed/team.hpp"
 
 namespace otfmill::distributed {
 
+/// All that a run of chunks does to a location's call stack. Those of two runs join into that of both.
 struct Survey {
-  /// No damage, and chunk headers that number the events rightly. If not, the rest means nothing.
+  /// A Leave whose Enter is earlier, or an Enter whose Leave is later.
+  struct LooseEnd {
+    std::uint64_t event;
+    std::int64_t time;
+    std::int64_t in_calls;  ///< The time in the whole calls since the loose end before.
+    std::uint32_t region;
+    bool enters;
+  };
+
+  /// No damage, rightly numbered chunks, and calls that nest plainly. If not, the rest means nothing.
   bool sound = true;
   std::uint64_t first_event = 0;
   std::uint64_t next_event = 0;
-  std::optional<std::uint64_t> last_ticks;
+  std::optional<std::uint64_t> last_ticks{};
   std::int64_t last_time = 0;
-  LooseEnds calls;
+  /// The Leaves come first.
+  std::vector<LooseEnd> ends{};
+  std::int64_t in_calls = 0;  ///< Since the last of those.
 
   /// Nothing yet, with this event to come.
   static Survey before(std::uint64_t event) { return {.first_event = event, .next_event = event}; }
+  void add(LooseEnd end, const trace::Regions& regions);
+  void append(const Survey& later, const trace::Regions& regions);
 
-  void append(const Survey& later);
-};
-
-template <>
-struct Fields<Survey> {
-  static auto of(auto& it) {
-    return std::tie(it.sound, it.first_event, it.next_event, it.last_ticks, it.last_time, it.calls);
+  static auto fields(auto& it) {
+    return std::tie(it.sound, it.first_event, it.next_event, it.last_ticks, it.last_time, it.ends, it.in_calls);
   }
 };
 
-/// Of the plan's last file.
-Survey survey_last_file(const scan::ScanPlan& plan, const trace::Choice& visible_regions,
+/// Of the share's last part.
+Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads,
                         const Team::ProgressCallback& progress);
 
-/// Gives the shares their handovers, from the surveys of those that hand over. A rank whose stretch is not sound
-/// keeps the rest of the location, and so salvages it just as a single process would.
-void hand_over(std::span<Share> shares, std::span<const Survey> surveys);
+/// Gives the shares their handovers, as far as the surveys of those before them are sound.
+void hand_over(std::span<Share> shares, std::span<const Survey> surveys, const trace::Regions& regions);
 
 }  // namespace otfmill::distributed

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/parcel.hpp"
 #include "otfmill/error.hpp"
 #include "otfmill/options.hpp"
 
@@ -69,5 +70,27 @@ class Team {
   unsigned own_cpus_ = 1;
   bool finished_ = false;
 };
+
+// The exchanges of `Team`, for values.
+
+template <class T>
+T broadcast(const Team& team, const T& leaders) {
+  return base::unpack<T>(team.broadcast(team.leads() ? base::pack(leaders) : ""));
+}
+
+template <class T>
+std::vector<T> gather(const Team& team, const T& own) {
+  std::vector<T> values;
+  for (const std::string& bytes : team.gather(base::pack(own))) values.push_back(base::unpack<T>(bytes));
+  return values;
+}
+
+template <class T>
+T scatter(const Team& team, const std::vector<T>& leaders) {
+  std::vector<std::string> parcels;
+  parcels.reserve(leaders.size());
+  for (const T& value : leaders) parcels.push_back(base::pack(value));
+  return base::unpack<T>(team.scatter(parcels));
+}
 
 }  // namespace otfmill::distributed

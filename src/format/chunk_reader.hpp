@@ -23,6 +23,7 @@ class ChunkReader {
   void fail_at(std::size_t event, const Malformed& malformed);
 
   [[nodiscard]] const EventFrames& frames() const { return frames_; }
+  [[nodiscard]] ByteSpan bytes() const { return portion_.bytes(); }
   [[nodiscard]] ByteReader reader_at(std::size_t offset) const {
     return {portion_.bytes(), offset, header_.big_endian};
   }

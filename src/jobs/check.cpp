@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::jobs {
 namespace {
@@ -44,11 +44,13 @@ std::string anomalies_text(const trace::Archive& archive, const trace::Findings&
 }  // namespace
 
 CheckReport check(const trace::Archive& archive, const ReadOptions& options) {
-  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
-  std::deque<scan::ScanWorker> idle;
-  scan::ScanReport report = scan::scan_with(
-      idle, plan, {.call_rows = scan::CallRows::none, .needs_names = false, .progress = options.progress});
-  return {report.events, plan.files.size(), std::move(report.findings)};
+  scan::Scanner scanner(archive, options);
+  scanner.add<scan::Idle>(scan::Needs{
+      .contents = scan::Contents::everything(scan::CallDetail::checked, scanner.filter().window), .names = false});
+  const scan::ScanPlan plan = scanner.plan();
+  scanner.run(plan, options.progress);
+  scanner.finish();
+  return {scanner.report().events, plan.files.size(), scanner.report().findings, scanner.warnings()};
 }
 
 std::string check_text(const trace::Archive& archive, const CheckReport& report) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "base/note.hpp"
 #include "otfmill/options.hpp"
 #include "trace/archive.hpp"
 
@@ -12,6 +13,7 @@ struct CheckReport {
   std::uint64_t events = 0;
   std::uint64_t locations = 0;
   trace::Findings findings;
+  base::Notes warnings;
 };
 
 /// Decodes all that is selected. If the archive is being salvaged, this finds all damage; if not, it throws at the

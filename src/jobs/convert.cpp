@@ -28,11 +28,15 @@ void publish_files(const output::StagingFolder& staging, std::span<const output:
   moves.keep();
 }
 
+scan::DecodeOptions decoding_for(const ConvertSettings& settings) {
+  if (settings.options.layout != Layout::fastotf2) return {};
+  return {.unit = trace::TimeUnit::ticks, .visible_regions = settings.visible_regions, .names_decide = false};
+}
+
 }  // namespace
 
 ConvertResult ConvertReport::result() const {
-  ConvertResult result{.events = scan.events, .files = files.size(), .warnings = scan.findings.warnings()};
-  result.warnings.insert(result.warnings.end(), notes.begin(), notes.end());
+  ConvertResult result{.events = scan.events, .files = files.size(), .warnings = base::texts_of(notes)};
   for (const output::WrittenFile& file : files) {
     result.rows += file.rows;
     result.bytes += file.bytes;
@@ -41,47 +45,43 @@ ConvertResult ConvertReport::result() const {
 }
 
 Conversion::Conversion(const trace::Archive& archive, const ConvertSettings& settings)
-    : archive_(archive),
-      settings_(settings),
+    : settings_(settings),
       format_(output::find_file_format(settings.options.format)),
-      format_options_(output::format_options(settings.options)) {
+      format_options_(output::format_options(settings.options)),
+      scanner_(archive, settings.read,
+               settings.filter ? *settings.filter : trace::Filter(archive, settings.read.selection),
+               decoding_for(settings)) {
   if (settings.folder.empty()) throw UsageError("the output folder has no name");
-  if (!is_fastotf2())
+  if (is_fastotf2()) {
+    if (!settings.options.tables.empty()) throw UsageError("tables can be chosen only in the `tables` layout");
+    start_writing_fastotf2(scanner_, format_, settings.sort_callgraph, staging_);
+  } else {
     tables_ = conversion::choose_tables(archive, settings.options.tables);
-  else if (!settings.options.tables.empty())
-    throw UsageError("tables can be chosen only in the `tables` layout");
-}
-
-trace::Filter Conversion::filter() const {
-  return settings_.filter ? *settings_.filter : trace::Filter(archive_, settings_.read.selection);
+    start_writing_tables(scanner_, tables_, staging_);
+  }
 }
 
 scan::ScanPlan Conversion::plan() const {
-  trace::Filter selected = filter();
   if (!is_fastotf2() && !settings_.options.force) require_no_tables(settings_.folder);
-  return scan::plan_scan(archive_, std::move(selected), settings_.read.threads,
-                         is_fastotf2() ? scan::Pairing::calls : conversion::pairing_for(tables_));
+  scan::ScanPlan plan = scanner_.plan();
+  if (!is_fastotf2() && !conversion::needs_scan(tables_)) plan.read_no_events();
+  return plan;
 }
 
-void Conversion::write_events(const scan::ScanPlan& plan, const std::string& staging, std::size_t share,
-                              ConvertReport& report) const {
-  output::FileSet files(staging, format_, format_options_);
-  scan::ScanOptions options{.call_rows = scan::CallRows::overlapping_window, .progress = settings_.read.progress};
-  options.decoding.visible_regions = settings_.visible_regions;
-  if (is_fastotf2()) {
-    report.scan = scan_into_fastotf2(plan, std::move(options), format_, settings_.sort_callgraph, files);
-  } else if (conversion::needs_scan(tables_)) {
-    report.scan = scan_into_tables(plan, std::move(options), tables_, share, files);
-  } else {
-    report.scan.findings = plan.findings;
-    archive_.require_sound_definitions(plan.findings);
-  }
-  report.files = files.finish();
+std::vector<output::WrittenFile> Conversion::write_events(const scan::ScanPlan& plan, const std::string& folder,
+                                                          std::size_t share, const scan::ProgressCallback& progress) {
+  output::FileSet files(folder, format_, format_options_);
+  staging_ = {&files, share};
+  scanner_.run(plan, progress);
+  staging_ = {};
+  return files.finish();
 }
 
-void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& staging,
-                                    ConvertReport& report) const {
-  output::FileSet files(staging, format_, format_options_);
+void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& folder, ConvertReport& report) {
+  scanner_.finish();
+  report.scan = scanner_.report();
+  report.notes = scanner_.warnings();
+  output::FileSet files(folder, format_, format_options_);
   output::FileSet::Writer writer(files);
   std::size_t commits = 0;
   for (const conversion::ChosenTable& table : tables_) {
@@ -95,9 +95,7 @@ void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::strin
         writer.commit(commits++);
       });
     };
-    const std::uint64_t events =
-        conversion::whole_table_rows(table, plan, settings_.read, report.scan.findings, report.notes, write);
-    report.scan.events = std::max(report.scan.events, events);
+    conversion::whole_table_rows(table, scanner_, plan, report.notes, write);
   }
   writer.commit(commits);
   for (output::WrittenFile& file : files.finish()) report.files.push_back(std::move(file));
@@ -117,12 +115,12 @@ void Conversion::publish(output::StagingFolder& staging, const ConvertReport& re
 ConvertReport convert(const trace::Archive& archive, const ConvertSettings& settings) {
   base::Stopwatch watch;
   ConvertReport report;
-  const Conversion conversion(archive, settings);
+  Conversion conversion(archive, settings);
   const scan::ScanPlan plan = conversion.plan();
   {
     output::StagingFolder staging(settings.folder);
     report.phases.emplace_back("Plan the work", watch.lap());
-    conversion.write_events(plan, staging.path(), 0, report);
+    report.files = conversion.write_events(plan, staging.path(), 0, settings.read.progress);
     report.phases.emplace_back("Read events + write output", watch.lap());
     conversion.write_other_tables(plan, staging.path(), report);
     report.phases.emplace_back("Write the other tables", watch.lap());

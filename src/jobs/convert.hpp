@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "convert/tables/table_set.hpp"
+#include "jobs/convert_workers.hpp"
 #include "otfmill/convert.hpp"
 #include "output/file_set.hpp"
 #include "output/staging.hpp"
-#include "scan/scan.hpp"
 
 namespace otfmill::jobs {
 
@@ -28,7 +28,7 @@ struct ConvertReport {
   scan::ScanReport scan;
   /// By their staged names.
   std::vector<output::WrittenFile> files;
-  std::vector<std::string> notes;
+  base::Notes notes;
   /// Names and seconds.
   std::vector<std::pair<std::string, double>> phases;
 
@@ -41,7 +41,7 @@ class Conversion {
   /// Checks the settings. Both arguments must outlive this.
   Conversion(const trace::Archive& archive, const ConvertSettings& settings);
 
-  [[nodiscard]] trace::Filter filter() const;
+  [[nodiscard]] scan::Scanner& scanner() { return scanner_; }
   /// Empty in the `fastotf2` layout.
   [[nodiscard]] std::span<const conversion::ChosenTable> chosen_tables() const { return tables_; }
 
@@ -49,20 +49,22 @@ class Conversion {
   [[nodiscard]] scan::ScanPlan plan() const;
 
   /// Scans the plan, and stages its rows. `share` tells apart the processes that write into one folder.
-  void write_events(const scan::ScanPlan& plan, const std::string& staging, std::size_t share,
-                    ConvertReport& report) const;
-  /// Stages the tables that do not come from the scan, and those that must exist although `report` has no file of them.
-  void write_other_tables(const scan::ScanPlan& plan, const std::string& staging, ConvertReport& report) const;
+  std::vector<output::WrittenFile> write_events(const scan::ScanPlan& plan, const std::string& folder,
+                                                std::size_t share, const scan::ProgressCallback& progress);
+  /// Finishes the scan. Stages the tables that do not come from it, and those that must exist although `report` has no
+  /// file of them.
+  void write_other_tables(const scan::ScanPlan& plan, const std::string& folder, ConvertReport& report);
   void publish(output::StagingFolder& staging, const ConvertReport& report) const;
 
  private:
   [[nodiscard]] bool is_fastotf2() const { return settings_.options.layout == Layout::fastotf2; }
 
-  const trace::Archive& archive_;
   const ConvertSettings& settings_;
   const output::FileFormat& format_;
   output::FormatOptions format_options_;
   std::vector<conversion::ChosenTable> tables_;
+  Staging staging_;
+  scan::Scanner scanner_;
 };
 
 ConvertReport convert(const trace::Archive& archive, const ConvertSettings& settings);

@@ -29,15 +29,15 @@ struct PartDealer {
   std::size_t side_by_side;
 };
 
-class TablesWorker final : public scan::ScanWorker {
+class TablesWorker final : public scan::Worker {
  public:
-  TablesWorker(const scan::ScanPlan& plan, std::span<const conversion::ChosenTable> tables, std::size_t share,
-               output::FileSet& files)
+  TablesWorker(const scan::Scanner& scanner, const scan::ScanPlan& plan,
+               std::span<const conversion::ChosenTable> tables, std::size_t share, output::FileSet& files)
       : tables_(tables),
         share_(share),
         dealer_(plan),
         writer_(files),
-        builder_(plan, tables,
+        builder_(scanner, tables,
                  [this](const table::Batch& batch) { writer_.add(part_name(batch.schema->name), batch, true); }) {}
 
   void begin_unit(std::size_t unit) override { part_ = dealer_.part_of(unit); }
@@ -62,7 +62,7 @@ class TablesWorker final : public scan::ScanWorker {
   conversion::TableBuilder builder_;
 };
 
-class FastOtf2Worker final : public scan::ScanWorker {
+class FastOtf2Worker final : public scan::Worker {
  public:
   FastOtf2Worker(conversion::FastOtf2Tables& shared, const conversion::FastOtf2Names& names, output::FileSet& files)
       : names_(names), writer_(files), builder_(shared, writing_to(names.callgraph), writing_to(names.metrics)) {}
@@ -90,22 +90,24 @@ class FastOtf2Worker final : public scan::ScanWorker {
 
 }  // namespace
 
-scan::ScanReport scan_into_tables(const scan::ScanPlan& plan, scan::ScanOptions options,
-                                  std::span<const conversion::ChosenTable> tables, std::size_t share,
-                                  output::FileSet& files) {
-  options.pairing = conversion::pairing_for(tables);
-  std::deque<TablesWorker> workers;
-  return scan::scan_with(workers, plan, options, plan, tables, share, files);
+void start_writing_tables(scan::Scanner& scanner, std::span<conversion::ChosenTable> tables, const Staging& staging) {
+  conversion::start_tables(
+      tables, scanner, [&scanner, tables, &staging](const scan::ScanPlan& plan, unsigned /*thread*/) {
+        return std::make_unique<TablesWorker>(scanner, plan, tables, staging.share, *staging.files);
+      });
 }
 
-scan::ScanReport scan_into_fastotf2(const scan::ScanPlan& plan, scan::ScanOptions options,
-                                    const output::FileFormat& format, bool sorted, output::FileSet& files) {
+void start_writing_fastotf2(scan::Scanner& scanner, const output::FileFormat& format, bool sorted,
+                            const Staging& staging) {
   using Columns = conversion::FastOtf2Tables::Columns;
-  options.decoding.unit = trace::TimeUnit::ticks;
-  conversion::FastOtf2Tables shared(plan, format.name == "csv" ? Columns::csv : Columns::binary, sorted);
-  const conversion::FastOtf2Names names(plan.archive.locations());
-  std::deque<FastOtf2Worker> workers;
-  return scan::scan_with(workers, plan, options, shared, names, files);
+  auto& shared = scanner.add<conversion::FastOtf2Tables>(format.name == "csv" ? Columns::csv : Columns::binary, sorted);
+  scan::Needs needs{{.window = scanner.filter().window, .samples = true, .calls = scan::CallDetail::rows}};
+  const trace::Locations& locations = scanner.archive().locations();
+  for (const trace::Location& location : locations) needs.together.push_back(location.creator_name);
+  scanner.add<scan::PerThread>(std::move(needs), [&shared, &staging, names = conversion::FastOtf2Names(locations)](
+                                                     const scan::ScanPlan& /*plan*/, unsigned /*thread*/) {
+    return std::make_unique<FastOtf2Worker>(shared, names, *staging.files);
+  });
 }
 
 }  // namespace otfmill::jobs

@@ -1,15 +1,12 @@
 #include "jobs/cut.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <deque>
 #include <filesystem>
 
-#include "base/threads.hpp"
 #include "jobs/archive_writer.hpp"
 #include "otfmill/error.hpp"
 #include "scan/event_cursor.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::jobs {
 namespace {
@@ -17,17 +14,33 @@ namespace {
 /// Copies the selected events of one location, and keeps its calls balanced.
 class LocationCutter {
  public:
-  LocationCutter(const trace::Archive& archive, const trace::Filter& filter, Ticks trace_end, format::ChunkWriter& out)
-      : archive_(archive), filter_(filter), trace_end_(trace_end), out_(out) {}
+  LocationCutter(const trace::Archive& archive, const trace::Filter& filter, Ticks trace_end, format::ChunkWriter out)
+      : archive_(archive), filter_(filter), trace_end_(trace_end), out_(std::move(out)) {}
 
-  /// Returns false once the window has ended.
-  bool add(const scan::EventData& event, bool follows_gap) {
-    if (follows_gap) {
+  void add(const scan::Piece& piece) {
+    if (ended_) return;
+    if (piece.follows_gap) {
       leave_all(last_time_);
       after_gap_ = true;
     }
+    scan::PieceEvents events(piece);
+    for (const scan::EventData* event = nullptr; !ended_ && (event = events.next()) != nullptr;) add(*event);
+  }
+
+  /// Calls that never end stay so, unless the window has an end. Returns the number of events written.
+  std::uint64_t finish() {
+    if (!in_window_) enter_window();
+    if (filter_.window.to != trace::Window{}.to)
+      leave_all(std::max(last_time_, std::min(archive_.clock().last_tick_at(filter_.window.to), trace_end_)));
+    out_.finish();
+    return out_.records();
+  }
+
+ private:
+  void add(const scan::EventData& event) {
     if (!in_window_ && event.time_ns >= filter_.window.from) enter_window();
-    if (event.time_ns > filter_.window.to) return false;
+    ended_ = event.time_ns > filter_.window.to;
+    if (ended_) return;
     last_time_ = event.ticks;
 
     const scan::Transition transition = scan::transition_of(archive_, event.record);
@@ -41,17 +54,8 @@ class LocationCutter {
       kept = false;  // Its Enter was lost.
     }
     if (kept && in_window_) out_.write(event.ticks, event.record, event.attributes);
-    return true;
   }
 
-  /// Calls that never end stay so, unless the window has an end.
-  void finish() {
-    if (!in_window_) enter_window();
-    if (filter_.window.to != trace::Window{}.to)
-      leave_all(std::max(last_time_, std::min(archive_.clock().last_tick_at(filter_.window.to), trace_end_)));
-  }
-
- private:
   struct OpenCall {
     std::uint8_t code;
     std::array<std::uint64_t, 2> fields;
@@ -82,11 +86,40 @@ class LocationCutter {
   const trace::Archive& archive_;
   const trace::Filter& filter_;
   Ticks trace_end_;
-  format::ChunkWriter& out_;
+  format::ChunkWriter out_;
   std::vector<OpenCall> stack_;
   Ticks last_time_;
   bool in_window_ = false;
   bool after_gap_ = false;
+  bool ended_ = false;
+};
+
+/// Gives the number of events that each location has in the cut.
+class Cutter final : public scan::PerLocation<std::optional<std::uint64_t>> {
+ public:
+  Cutter(const scan::Scanner& scanner, Ticks trace_end, const ArchiveWriter& writer)
+      : PerLocation(scanner.archive(),
+                    {.contents = scan::Contents::everything(scan::CallDetail::checked, scanner.filter().window),
+                     .order = scan::Order::whole_locations}),
+        scanner_(scanner),
+        trace_end_(trace_end),
+        writer_(writer),
+        cutters_(states().size()) {}
+
+  void in_order(const scan::Piece& piece) override {
+    std::unique_ptr<LocationCutter>& cutter = cutters_[piece.location->index];
+    if (piece.first)
+      cutter = std::make_unique<LocationCutter>(scanner_.archive(), scanner_.filter(), trace_end_,
+                                                writer_.events_of(piece.location->id));
+    cutter->add(piece);
+    if (piece.last) state_of(piece) = std::exchange(cutter, nullptr)->finish();
+  }
+
+ private:
+  const scan::Scanner& scanner_;
+  Ticks trace_end_;
+  const ArchiveWriter& writer_;
+  std::vector<std::unique_ptr<LocationCutter>> cutters_;
 };
 
 /// The origin stays, so that times are those of the source. The declared length ends with the window.
@@ -120,47 +153,19 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
   if (std::filesystem::equivalent(archive.paths().definitions(), folder + "/traces.def", absent)) {
     throw UsageError(folder + ": the cut would replace the trace that it is taken from; give another folder");
   }
-  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
+  scan::Scanner scanner(archive, options);
   ArchiveWriter writer(folder, anchor_for(archive), force);
-  // A scan is quick, and finds damage, anomalies and the trace's end before anything is copied.
-  std::deque<scan::ScanWorker> idle;
-  const scan::ScanReport source =
-      scan::scan_with(idle, plan, {.call_rows = scan::CallRows::none, .progress = options.progress});
-  const Ticks trace_end = archive.clock().last_tick_at(source.span ? source.span->to : 0);
-
-  std::vector<std::optional<std::uint64_t>> written(archive.locations().size());
-  std::atomic<std::uint64_t> bytes_read = 0;
-  std::atomic<std::uint64_t> events_read = 0;
-  std::atomic<bool> stopped = false;
-  std::atomic<std::size_t> next_file = 0;
-  const auto copy_files = [&](unsigned thread) {
-    constexpr std::uint64_t events_between_reports = 1 << 16;
-    for (std::size_t index = next_file++; index < plan.files.size() && !stopped; index = next_file++) {
-      const scan::EventFile& file = plan.files[index];
-      trace::Findings found_by_the_scan;
-      scan::LocationCursor cursor(archive, file, scan::read_local_definitions(archive, file, found_by_the_scan),
-                                  found_by_the_scan);
-      format::ChunkWriter out = writer.events_of(file.location->id);
-      LocationCutter cutter(archive, plan.filter, trace_end, out);
-      for (std::uint64_t count = 0; cursor.next() && cutter.add(cursor.event(), cursor.follows_gap()); ++count) {
-        if (count % events_between_reports != 0) continue;
-        if (stopped) return;
-        if (thread == 0 && options.progress) options.progress({bytes_read, plan.bytes, events_read + count});
-      }
-      cutter.finish();
-      out.finish();
-      written[file.location->index] = out.records();
-      bytes_read += file.bytes;
-      events_read += cursor.event().position;
-    }
-  };
-  base::run_on_threads(plan.threads, copy_files, [&] { stopped = true; });
-  if (options.progress) options.progress({plan.bytes, plan.bytes, events_read});
-  writer.finish(definitions_for(archive, plan.filter),
+  const trace::Window span = scanner.find_span().value_or(trace::Window{0, 0});
+  const auto& written = scanner.add<Cutter>(archive.clock().last_tick_at(span.to), writer).states();
+  scanner.scan();
+  scanner.keep_alive();
+  writer.finish(definitions_for(archive, scanner.filter()),
                 [&](LocationId id) { return written[archive.locations().find(id)->index]; });
-
-  CutReport report{.locations = plan.files.size(), .findings = source.findings};
-  for (const auto& count : written) report.events += count.value_or(0);
+  CutReport report{.warnings = scanner.warnings()};
+  for (const auto& count : written) {
+    report.events += count.value_or(0);
+    report.locations += count ? 1 : 0;
+  }
   return report;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "base/note.hpp"
 #include "otfmill/options.hpp"
 #include "trace/archive.hpp"
 
@@ -11,7 +12,7 @@ namespace otfmill::jobs {
 struct CutReport {
   std::uint64_t events = 0;  ///< Written.
   std::uint64_t locations = 0;
-  trace::Findings findings;  ///< Of the source.
+  base::Notes warnings;  ///< About the source.
 };
 
 /// Writes the selection as FOLDER/traces.otf2. All definitions are kept, so that ids and ranks keep their meaning.

@@ -135,7 +135,8 @@ trace::Findings print_definitions(const trace::Archive& archive, const trace::Fi
   };
   archive.definitions().each([&](const format::Record& record) { print(record, ""); });
   trace::Findings findings = archive.findings();
-  for (const scan::EventFile& file : scan::find_event_files(archive, filter, 1, findings)) {
+  for (const scan::EventFile& file :
+       scan::find_event_files(archive, scan::only_selected(archive, filter), 1, findings)) {
     if (!file.has_definitions) continue;
     const std::string prefix = fmt::format("in location {}: ", file.location->id.value);
     trace::LocalDefinitions(archive).read(*file.location, findings,
@@ -147,7 +148,7 @@ trace::Findings print_definitions(const trace::Archive& archive, const trace::Fi
 trace::Findings print_events(const trace::Archive& archive, const trace::Filter& filter, const TakeLine& take) {
   RecordPrinter printer(archive);
   const std::vector<std::string> labels = location_labels(archive.locations(), filter);
-  scan::MergedCursor cursor(scan::plan_scan(archive, filter, 1, scan::Pairing::none));
+  scan::MergedCursor cursor(archive, filter);
   std::string line;
   while (const scan::EventData* event = cursor.next()) {
     line = fmt::format("{:>14}  ", seconds_text(event->time_ns));

@@ -9,36 +9,46 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::jobs {
 namespace {
 
-class EventCounter final : public scan::ScanWorker {
- public:
-  explicit EventCounter(const trace::Filter& filter) : filter_(filter) {}
-
-  void process(const scan::Piece& piece) override {
-    const bool whole = filter_.window.is_whole() && filter_.regions.is_whole();
-    for (std::size_t event = 0; event < piece.size(); ++event) {
-      if (!whole && !keeps(piece, event)) continue;
-      ++by_code[piece.codes[event]];
-      span = {std::min(span.from, piece.times[event]), std::max(span.to, piece.times[event])};
-    }
-    for (const scan::Sample& sample : piece.samples) {
-      if (sample.member >= by_member.size()) by_member.resize(sample.member + 1);
-      by_member[sample.member] += filter_.window.contains(piece.times[sample.event]) ? 1 : 0;
-    }
-  }
-
+struct EventCounts {
   std::array<std::uint64_t, 256> by_code{};
   std::vector<std::uint64_t> by_member;
   trace::Window span{INT64_MAX, INT64_MIN};
 
+  void merge(const EventCounts& other, const scan::Renumbering& /*theirs*/) {
+    for (std::size_t code = 0; code < by_code.size(); ++code) by_code[code] += other.by_code[code];
+    by_member.resize(std::max(by_member.size(), other.by_member.size()));
+    for (std::size_t member = 0; member < other.by_member.size(); ++member)
+      by_member[member] += other.by_member[member];
+    span = {std::min(span.from, other.span.from), std::max(span.to, other.span.to)};
+  }
+  static auto fields(auto& it) { return std::tie(it.by_code, it.by_member, it.span); }
+};
+
+class EventCounter final : public scan::Merging<EventCounts> {
+ public:
+  explicit EventCounter(const scan::Scanner& scanner)
+      : Merging({scan::Contents::everything(scan::CallDetail::checked, scanner.filter().window)}),
+        filter_(scanner.filter()) {}
+
  private:
-  [[nodiscard]] bool keeps(const scan::Piece& piece, std::size_t event) const {
-    return filter_.window.contains(piece.times[event]) &&
-           (piece.steps[event] == 0 || filter_.regions.keeps(piece.regions[event]));
+  void add(const scan::Piece& piece, EventCounts& counts) const override {
+    const bool whole = filter_.window.is_whole() && filter_.regions.is_whole();
+    trace::Window span = counts.span;
+    for (std::size_t event = 0; event < piece.size(); ++event) {
+      if (!whole && !piece.is_kept(filter_, event)) continue;
+      ++counts.by_code[piece.codes[event]];
+      span = {std::min(span.from, piece.times[event]), std::max(span.to, piece.times[event])};
+    }
+    counts.span = span;
+    for (const scan::Sample& sample : piece.samples) {
+      if (sample.member >= counts.by_member.size()) counts.by_member.resize(sample.member + 1);
+      counts.by_member[sample.member] += filter_.window.contains(piece.times[sample.event]) ? 1 : 0;
+    }
   }
 
   const trace::Filter& filter_;
@@ -56,14 +66,14 @@ std::optional<std::string> recording_date(const trace::Archive& archive) {
 }
 
 void count_locations(const trace::Archive& archive, const trace::Filter& filter, Summary& summary) {
-  std::set<std::string_view> hosts;
-  std::set<LocationGroupId> processes;
+  std::set<std::uint32_t> hosts;
+  std::set<std::uint32_t> processes;
   std::set<LocationGroupId> devices;
   for (const trace::Location& location : archive.locations()) {
     if (filter.locations[location.index] == 0) continue;
     ++summary.locations;
-    if (!location.host.empty()) hosts.insert(location.host);
-    processes.insert(location.process_group);
+    if (!archive.locations().host_name(location).empty()) hosts.insert(location.host);
+    processes.insert(location.process);
     // Before OTF2 3.0 a stream belongs to its process, which then stands for one device.
     if (location.type == LocationType::accelerator_stream) devices.insert(location.group);
     summary.threads += location.type == LocationType::cpu_thread ? 1 : 0;
@@ -75,11 +85,10 @@ void count_locations(const trace::Archive& archive, const trace::Filter& filter,
   summary.devices = devices.size();
 }
 
-void count_events(const std::deque<EventCounter>& counters, Summary& summary) {
+void count_events(const EventCounts& counts, Summary& summary) {
   std::uint64_t unknown = 0;
   for (std::size_t code = 0; code <= UINT8_MAX; ++code) {
-    std::uint64_t count = 0;
-    for (const EventCounter& counter : counters) count += counter.by_code[code];
+    const std::uint64_t count = counts.by_code[code];
     summary.events += count;
     const format::RecordType* type = format::find_record_type(format::Section::event, static_cast<std::uint8_t>(code));
     if (type == nullptr)
@@ -90,10 +99,7 @@ void count_events(const std::deque<EventCounter>& counters, Summary& summary) {
   if (unknown > 0) summary.events_by_kind.emplace_back("unknown", unknown);
   std::sort(summary.events_by_kind.begin(), summary.events_by_kind.end(),
             [](const auto& a, const auto& b) { return std::tie(b.second, a.first) < std::tie(a.second, b.first); });
-  trace::Window span{INT64_MAX, INT64_MIN};
-  for (const EventCounter& counter : counters)
-    span = {std::min(span.from, counter.span.from), std::max(span.to, counter.span.to)};
-  if (summary.events > 0) summary.span = span;
+  if (summary.events > 0) summary.span = counts.span;
 }
 
 Summary::Metric describe_member(const trace::Archive& archive, std::size_t index) {
@@ -110,13 +116,13 @@ Summary::Metric describe_member(const trace::Archive& archive, std::size_t index
 }  // namespace
 
 Summary summarise(const trace::Archive& archive, const ReadOptions& options) {
-  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, options.selection), options.threads);
-  std::deque<EventCounter> counters;
+  scan::Scanner scanner(archive, options);
+  const EventCounts& counts = scanner.add<EventCounter>().result();
+  const scan::ScanPlan plan = scanner.plan();
+  scanner.run(plan, options.progress);
+  scanner.finish();
   const format::Anchor& anchor = archive.anchor();
-  Summary summary;
-  summary.findings =
-      scan::scan_with(counters, plan, {.call_rows = scan::CallRows::none, .progress = options.progress}, plan.filter)
-          .findings;
+  Summary summary{.warnings = scanner.warnings()};
   summary.path = base::valid_utf8(archive.path());
   summary.producer = base::valid_utf8(anchor.creator);
   summary.version = fmt::format("{}.{}.{}", anchor.version[0], anchor.version[1], anchor.version[2]);
@@ -124,13 +130,12 @@ Summary summarise(const trace::Archive& archive, const ReadOptions& options) {
   summary.ticks_per_second = archive.clock().ticks_per_second;
   summary.bytes = plan.bytes;
   summary.regions = archive.regions().defined().size();
-  count_locations(archive, plan.filter, summary);
-  count_events(counters, summary);
+  count_locations(archive, scanner.filter(), summary);
+  count_events(counts, summary);
   for (std::size_t index = 0; index < archive.members().size(); ++index) {
-    if (!plan.filter.members.keeps(index)) continue;
+    if (!scanner.filter().members.keeps(index)) continue;
     Summary::Metric& metric = summary.metrics.emplace_back(describe_member(archive, index));
-    for (const EventCounter& counter : counters)
-      metric.samples += index < counter.by_member.size() ? counter.by_member[index] : 0;
+    metric.samples = index < counts.by_member.size() ? counts.by_member[index] : 0;
   }
   return summary;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/note.hpp"
 #include "otfmill/options.hpp"
 #include "trace/archive.hpp"
 #include "trace/filter.hpp"
@@ -43,7 +44,7 @@ struct Summary {
   /// The most frequent first.
   std::vector<std::pair<std::string, std::uint64_t>> events_by_kind;
   std::vector<Metric> metrics;
-  trace::Findings findings;
+  base::Notes warnings;
 
   [[nodiscard]] std::int64_t duration_ns() const { return span ? span->to - span->from : 0; }
 };

@@ -1,9 +1,8 @@
 #include "library/event_sources.hpp"
 
-#include <atomic>
-
-#include "base/threads.hpp"
 #include "scan/event_cursor.hpp"
+#include "scan/scanner.hpp"
+#include "trace/warnings.hpp"
 
 namespace otfmill::library {
 namespace {
@@ -11,47 +10,62 @@ namespace {
 class MergedSource final : public detail::Source<Event> {
  public:
   MergedSource(Trace trace, trace::Filter filter)
-      : trace_(std::move(trace)),
-        cursor_(scan::plan_scan(trace_.internal(), std::move(filter), 1, scan::Pairing::none)) {}
+      : trace_(std::move(trace)), cursor_(trace_.internal(), std::move(filter)) {}
 
   std::optional<Event> next() override {
     const detail::EventData* event = cursor_.next();
     return event != nullptr ? std::optional(Event(*event)) : std::nullopt;
   }
-  [[nodiscard]] std::vector<std::string> warnings() const override { return cursor_.findings().warnings(); }
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    return base::texts_of(trace::warnings(trace_.internal(), cursor_.findings()));
+  }
 
  private:
   Trace trace_;  ///< Keeps the archive alive.
   scan::MergedCursor cursor_;
 };
 
-class ChunkSource final : public detail::Source<Event> {
+class PieceSource final : public detail::Source<Event> {
  public:
-  ChunkSource(const scan::ScanPlan& plan, const scan::EventFile& chunk,
-              std::shared_ptr<const trace::LocalDefinitions> local, trace::Findings findings, std::uint64_t& count)
-      : plan_(plan),
-        findings_(std::move(findings)),
-        cursor_(plan.archive, chunk, std::move(local), findings_, portion_bytes),
-        count_(count) {}
+  PieceSource(const scan::Scanner& scanner, const scan::Piece& piece, trace::Findings findings)
+      : scanner_(scanner), events_(piece), findings_(std::move(findings)) {}
 
   std::optional<Event> next() override {
-    for (; cursor_.next(); ++count_) {
-      if (!scan::keeps(plan_.archive, plan_.filter, cursor_.event())) continue;
-      ++count_;
-      return Event(cursor_.event());
+    while (const detail::EventData* event = events_.next()) {
+      if (scan::keeps(scanner_.archive(), scanner_.filter(), *event)) return Event(*event);
     }
     return std::nullopt;
   }
-  [[nodiscard]] std::vector<std::string> warnings() const override { return findings_.warnings(); }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    return base::texts_of(trace::warnings(scanner_.archive(), findings_));
+  }
 
  private:
-  /// Small enough for the allocator to keep from one chunk to the next.
-  static constexpr std::size_t portion_bytes = 16 << 10;
-
-  const scan::ScanPlan& plan_;
+  const scan::Scanner& scanner_;
+  scan::PieceEvents events_;
   trace::Findings findings_;
-  scan::LocationCursor cursor_;
-  std::uint64_t& count_;
+};
+
+class Visitor final : public scan::Worker {
+ public:
+  Visitor(const scan::Scanner& scanner, const scan::ScanPlan& plan, std::function<void(Stream<Event>&)> visit)
+      : scanner_(scanner), plan_(plan), visit_(std::move(visit)) {}
+
+  void begin_unit(std::size_t unit) override {
+    if (unit == 0) findings_ = plan_.findings;
+  }
+  void process(const scan::Piece& piece) override {
+    findings_.merge(piece.findings);
+    Stream<Event> stream(std::make_unique<PieceSource>(scanner_, piece, std::exchange(findings_, {})));
+    visit_(stream);
+  }
+
+ private:
+  const scan::Scanner& scanner_;
+  const scan::ScanPlan& plan_;
+  std::function<void(Stream<Event>&)> visit_;
+  trace::Findings findings_;  ///< What the next stream is to tell.
 };
 
 }  // namespace
@@ -62,30 +76,13 @@ Stream<Event> merged_events(Trace trace, trace::Filter filter) {
 
 void scan_events(const trace::Archive& archive, const ReadOptions& options,
                  const std::function<void(unsigned, Stream<Event>&)>& visit) {
-  const scan::ScanPlan plan =
-      scan::plan_scan(archive, trace::Filter(archive, options.selection), options.threads, scan::Pairing::none);
-  struct LastFile {
-    std::optional<std::uint32_t> index;
-    std::shared_ptr<const trace::LocalDefinitions> local;
-  };
-  std::vector<LastFile> last_files(plan.threads);
-  std::atomic<std::uint64_t> bytes_read = 0;
-  std::atomic<std::uint64_t> events = 0;
-  base::parallel_for(plan.chunks.size(), plan.threads, [&](std::size_t index, unsigned thread) {
-    const scan::ScanPlan::Chunk chunk = plan.chunks[index];
-    scan::EventFile file = plan.files[chunk.file];
-    file.first_chunk = chunk.index;
-    file.end_chunk = chunk.index + 1;
-    trace::Findings findings = index == 0 ? plan.findings : trace::Findings();
-    LastFile& last = last_files[thread];
-    if (last.index != chunk.file) last = {chunk.file, scan::read_local_definitions(archive, file, findings)};
-    std::uint64_t count = 0;
-    Stream<Event> stream(std::make_unique<ChunkSource>(plan, file, last.local, std::move(findings), count));
-    visit(thread, stream);
-    events += count;
-    bytes_read += plan.extent(chunk).bytes;
-    if (thread == 0 && options.progress) options.progress({bytes_read, plan.bytes, events});
-  });
+  scan::Scanner scanner(archive, options);
+  scanner.add<scan::PerThread>(scan::Needs{.contents = {scanner.filter().window}, .names = false},
+                               [&](const scan::ScanPlan& plan, unsigned thread) {
+                                 return std::make_unique<Visitor>(scanner, plan,
+                                                                  std::bind_front(std::cref(visit), thread));
+                               });
+  scanner.scan();
 }
 
 }  // namespace otfmill::library

@@ -12,11 +12,11 @@ namespace {
 
 using table::Batch;
 
-class QueueWorker final : public scan::ScanWorker {
+class QueueWorker final : public scan::Worker {
  public:
-  QueueWorker(const scan::ScanPlan& plan, std::span<const conversion::ChosenTable> chosen, const Packer& pack,
+  QueueWorker(const scan::Scanner& scanner, std::span<const conversion::ChosenTable> chosen, const Packer& pack,
               BatchQueue& queue)
-      : queue_(queue), builder_(plan, chosen, [this, &pack](Batch& batch) { batches_.push_back(pack(batch)); }) {}
+      : queue_(queue), builder_(scanner, chosen, [this, &pack](Batch& batch) { batches_.push_back(pack(batch)); }) {}
 
   void process(const scan::Piece& piece) override { builder_.add(piece); }
 
@@ -38,9 +38,8 @@ class PackedSource final : public detail::Source<Packed> {
         options_(std::move(options)),
         pack_(std::move(pack)),
         chosen_{choose_table(trace_.internal(), name)},
-        plan_(scan::plan_scan(trace_.internal(), trace::Filter(trace_.internal(), options_.selection), options_.threads,
-                              conversion::pairing_for(chosen_))) {}
-
+        scanner_(trace_.internal(), {options_.selection, options_.threads}),
+        plan_(start()) {}
   PackedSource(const PackedSource&) = delete;
   PackedSource& operator=(const PackedSource&) = delete;
   ~PackedSource() override { queue_.abandon(); }
@@ -64,6 +63,15 @@ class PackedSource final : public detail::Source<Packed> {
  private:
   [[nodiscard]] Packed packed(Batch batch) const { return pack_(batch); }
 
+  scan::ScanPlan start() {
+    conversion::start_tables(chosen_, scanner_, [this](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) {
+      return std::make_unique<QueueWorker>(scanner_, chosen_, pack_, queue_);
+    });
+    scan::ScanPlan plan = scanner_.plan();
+    if (!conversion::needs_scan(chosen_)) plan.read_no_events();
+    return plan;
+  }
+
   void run_producer() {
     try {
       produce();
@@ -74,28 +82,21 @@ class PackedSource final : public detail::Source<Packed> {
   }
 
   void produce() {
-    const auto progress = [this](const Progress& so_far) { queue_.set_progress(so_far); };
-    trace::Findings findings = plan_.findings;
-    std::size_t unit = 0;
-    if (conversion::needs_scan(chosen_)) {
-      std::deque<QueueWorker> workers;
-      findings = scan::scan_with(workers, plan_, {.pairing = conversion::pairing_for(chosen_), .progress = progress},
-                                 plan_, chosen_, pack_, queue_)
-                     .findings;
-      unit = plan_.units();
-    }
-    warnings_ = findings.warnings();
-    conversion::whole_table_rows(chosen_.front(), plan_, {options_.selection, options_.threads, progress}, findings,
-                                 warnings_, [&](const Batch& rows) {
-                                   table::each_slice(rows,
-                                                     [&](const Batch& slice) { queue_.put(unit++, {packed(slice)}); });
-                                 });
+    scanner_.run(plan_, [this](const Progress& so_far) { queue_.set_progress(so_far); });
+    scanner_.finish();
+    base::Notes notes = scanner_.warnings();
+    std::size_t unit = plan_.units();
+    conversion::whole_table_rows(chosen_.front(), scanner_, plan_, notes, [&](const Batch& rows) {
+      table::each_slice(rows, [&](const Batch& slice) { queue_.put(unit++, {packed(slice)}); });
+    });
+    warnings_ = base::texts_of(notes);
   }
 
   Trace trace_;
   ReadOptions options_;
   Packer pack_;
   std::vector<conversion::ChosenTable> chosen_;
+  scan::Scanner scanner_;
   scan::ScanPlan plan_;
   BatchQueue queue_;
   std::vector<std::string> warnings_;  ///< The producer's until the queue is closed.

@@ -24,7 +24,7 @@ std::vector<Location> Trace::locations() const {
   std::vector<Location> locations;
   for (const trace::Location& location : all) {
     locations.push_back({location.id, location.type, all.process_name(location), all.thread_name(location),
-                         location.rank, location.host});
+                         location.rank, all.host_name(location)});
   }
   return locations;
 }

@@ -6,10 +6,8 @@
 
 #include "format/active_message_encoding.hpp"
 #include "match/oddities.hpp"
-#include "match/whole_trace.hpp"
 
 namespace otfmill::match {
-namespace {
 
 namespace encoding = format::active_message;
 
@@ -57,6 +55,8 @@ class EncodingIds {
   NamedIds<AttributeId> pending_bytes = attribute(encoding::attribute::pending_bytes);
 };
 
+namespace {
+
 /// The attributes of one event.
 class AttributeList {
  public:
@@ -79,52 +79,31 @@ class AttributeList {
   std::span<const scan::EventAttribute> entries_;
 };
 
-/// What one location holds.
-struct ActiveRecords {
-  struct OpenCall {
-    std::uint64_t event;
-    std::size_t index;  ///< In `runs` or in `barriers`.
-    bool is_barrier;
-  };
-
-  std::vector<MessageIssue> issues;
-  std::vector<HandlerRun> runs;
-  std::vector<Hop> hops;
-  std::vector<Flush> flushes;
-  std::vector<RuntimeBarrier> barriers;
-  /// The handlers and barriers that have not ended yet, outermost first.
-  std::vector<OpenCall> open;
-};
-
-class ActiveWorker final : public scan::ScanWorker {
+class ActiveReader {
  public:
-  ActiveWorker(const trace::Archive& archive, const EncodingIds& ids, std::vector<ActiveRecords>& by_location)
-      : regions_(archive.regions()), ids_(ids), by_location_(by_location) {}
+  ActiveReader(const trace::Regions& regions, const EncodingIds& ids) : regions_(regions), ids_(ids) {}
 
-  void in_order(const scan::Piece& piece) override {
-    ActiveRecords& found = by_location_[piece.location->index];
-    for (const scan::OtherEvent& other : piece.others) {
+  void read(const scan::Piece& piece, ActiveRecords& found) const {
+    for (const scan::OtherEvent& other : piece.others.in_order) {
       if (other.kind == EventKind::parameter_unsigned_int) add_parameter(piece, other, found);
     }
     std::size_t next_attribute = 0;
-    const auto begin_calls_before = [&](std::size_t event) {
+    const auto begin_calls_before = [&](std::uint64_t position) {
       for (; next_attribute < piece.attributes.size(); ++next_attribute) {
-        if (piece.attributes[next_attribute].event >= std::min(event, piece.size())) return;
+        if (piece.first_event + piece.attributes[next_attribute].event >= position) return;
         begin_call(piece, piece.attributes[next_attribute], found);
       }
     };
-    for (std::size_t row = 0; row < piece.calls.size(); ++row) {
-      begin_calls_before(piece.calls.leave[row]);
-      for (; !found.open.empty() && found.open.back().event >= piece.calls.event[row]; found.open.pop_back()) {
-        if (row < piece.calls.finished()) end_call(piece, row, found);
-      }
+    for (std::size_t row = 0; row < piece.calls.finished(); ++row) {
+      begin_calls_before(std::max(piece.calls.end_event[row], piece.calls.event[row] + 1));
+      if (const auto call = found.open.extract(piece.calls.event[row])) end_call(piece, row, call.mapped(), found);
     }
-    begin_calls_before(piece.size());
+    begin_calls_before(UINT64_MAX);
   }
 
  private:
   void add_parameter(const scan::Piece& piece, const scan::OtherEvent& other, ActiveRecords& found) const {
-    const auto record = piece.as<event::ParameterUnsignedInt>(other);
+    const auto record = piece.others.as<event::ParameterUnsignedInt>(other);
     const AttributeList attributes(piece, other.event);
     const std::int64_t time = piece.times[other.event];
     const std::uint32_t location = piece.location->index;
@@ -149,23 +128,23 @@ class ActiveWorker final : public scan::ScanWorker {
     const std::uint32_t event = attribute.event;
     if (piece.steps[event] <= 0) return;
     if (ids_.id.has(attribute.entry.attribute)) {
-      found.open.push_back({piece.first_event + event, found.runs.size(), false});
+      found.open[piece.first_event + event] = {found.runs.size(), false};
       found.runs.push_back({.id = attribute.entry.value.bits,
                             .start_ns = piece.times[event],
                             .location = piece.location->index,
                             .handler = piece.regions[event]});
     } else if (ids_.sent.has(attribute.entry.attribute)) {
-      found.open.push_back({piece.first_event + event, found.barriers.size(), true});
+      found.open[piece.first_event + event] = {found.barriers.size(), true};
       found.barriers.push_back(
           {.location = piece.location->index, .start_ns = piece.times[event], .at_start = counts(piece, event)});
     }
   }
 
-  void end_call(const scan::Piece& piece, std::size_t row, ActiveRecords& found) const {
-    const ActiveRecords::OpenCall call = found.open.back();
+  void end_call(const scan::Piece& piece, std::size_t row, ActiveRecords::OpenCall call, ActiveRecords& found) const {
     if (call.is_barrier) {
       found.barriers[call.index].end_ns = piece.calls.end[row];
-      found.barriers[call.index].at_end = counts(piece, piece.calls.leave[row]);
+      found.barriers[call.index].at_end =
+          counts(piece, static_cast<std::uint32_t>(piece.calls.end_event[row] - piece.first_event));
     } else {
       found.runs[call.index].end_ns = piece.calls.end[row];
     }
@@ -178,7 +157,6 @@ class ActiveWorker final : public scan::ScanWorker {
 
   const trace::Regions& regions_;
   const EncodingIds& ids_;
-  std::vector<ActiveRecords>& by_location_;
 };
 
 /// Empties one list of every location into one.
@@ -222,33 +200,7 @@ std::vector<ActiveMessage> join_by_id(const std::vector<MessageIssue>& issues, c
   return messages;
 }
 
-}  // namespace
-
-bool has_active_messages(const trace::Archive& archive) {
-  const EncodingIds ids(archive.definitions());
-  return !ids.issued.ids.empty() || !ids.forwarded.ids.empty() || !ids.flushed.ids.empty() || !ids.id.ids.empty() ||
-         !ids.sent.ids.empty();
-}
-
-ActiveTraffic read_active_traffic(const trace::Archive& archive, const ReadOptions& options) {
-  const EncodingIds ids(archive.definitions());
-  std::vector<ActiveRecords> by_location(archive.locations().size());
-  std::deque<ActiveWorker> workers;
-  ActiveTraffic traffic{.report = scan::scan_with(workers, plan_whole_trace(archive, options),
-                                                  {.progress = options.progress}, archive, ids, by_location)};
-  traffic.flushes = gather(by_location, &ActiveRecords::flushes);
-  traffic.barriers = gather(by_location, &ActiveRecords::barriers);
-  traffic.hops = gather(by_location, &ActiveRecords::hops);
-  std::vector<MessageIssue> issues = gather(by_location, &ActiveRecords::issues);
-  std::vector<HandlerRun> runs = gather(by_location, &ActiveRecords::runs);
-  sort_by(issues, [](const MessageIssue& issue) { return std::tie(issue.id, issue.time_ns, issue.location); });
-  sort_by(runs, [](const HandlerRun& run) { return std::tie(run.id, run.location, run.start_ns); });
-  sort_by(traffic.hops, [](const Hop& hop) { return std::tie(hop.id, hop.time_ns, hop.location); });
-  traffic.messages = join_by_id(issues, runs, traffic.hops);
-  return traffic;
-}
-
-std::vector<std::string> describe_oddities(const ActiveTraffic& traffic) {
+base::Notes describe_oddities(const ActiveTraffic& traffic) {
   const auto unhandled = [](const ActiveMessage& message) { return !message.run; };
   const auto unissued = [](const ActiveMessage& message) { return !message.issue; };
   const auto early = [](const ActiveMessage& message) {
@@ -262,7 +214,46 @@ std::vector<std::string> describe_oddities(const ActiveTraffic& traffic) {
   oddities.count(traffic.messages, unissued, "handler run", "without an issue");
   oddities.count(traffic.messages, early, "active message", "handled before being issued: the clocks may differ");
   oddities.count(traffic.messages, garbage, "active message", "with an impossible length, which no sum includes");
-  return oddities.lines;
+  return oddities.notes;
+}
+
+}  // namespace
+
+bool has_active_messages(const trace::Archive& archive) {
+  const EncodingIds ids(archive.definitions());
+  return !ids.issued.ids.empty() || !ids.forwarded.ids.empty() || !ids.flushed.ids.empty() || !ids.id.ids.empty() ||
+         !ids.sent.ids.empty();
+}
+
+void ActiveRecords::renumber(const scan::Renumbering& theirs) {
+  for (HandlerRun& run : runs) run.handler = theirs.region(run.handler);
+  for (MessageIssue& issue : issues) {
+    if (issue.handler) issue.handler = theirs.region(*issue.handler);
+  }
+}
+
+ActiveMatcher::ActiveMatcher(const scan::Scanner& scanner)
+    : PerLocation(scanner.archive(),
+                  {{.events = {EventKind::parameter_unsigned_int}, .attributes = true, .calls = scan::CallDetail::rows},
+                   all_threads(scanner)}),
+      regions_(scanner.archive().regions()),
+      ids_(std::make_shared<EncodingIds>(scanner.archive().definitions())) {}
+
+void ActiveMatcher::in_order(const scan::Piece& piece) { ActiveReader(regions_, *ids_).read(piece, state_of(piece)); }
+
+void ActiveMatcher::finish() {
+  std::vector<ActiveRecords>& by_location = states();
+  ActiveTraffic& traffic = traffic_;
+  traffic.flushes = gather(by_location, &ActiveRecords::flushes);
+  traffic.barriers = gather(by_location, &ActiveRecords::barriers);
+  traffic.hops = gather(by_location, &ActiveRecords::hops);
+  std::vector<MessageIssue> issues = gather(by_location, &ActiveRecords::issues);
+  std::vector<HandlerRun> runs = gather(by_location, &ActiveRecords::runs);
+  sort_by(issues, [](const MessageIssue& issue) { return std::tie(issue.id, issue.time_ns, issue.location); });
+  sort_by(runs, [](const HandlerRun& run) { return std::tie(run.id, run.location, run.start_ns); });
+  sort_by(traffic.hops, [](const Hop& hop) { return std::tie(hop.id, hop.time_ns, hop.location); });
+  traffic.messages = join_by_id(issues, runs, traffic.hops);
+  traffic.oddities = describe_oddities(traffic);
 }
 
 bool keeps_either_end(const trace::Filter& filter, const ActiveMessage& message) {

@@ -4,12 +4,12 @@
 // how they are stored. Locations are indices in `Locations`, regions in `Regions`; ranks are those of MPI_COMM_WORLD.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "otfmill/options.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 #include "trace/archive.hpp"
 
 namespace otfmill::match {
@@ -85,17 +85,47 @@ struct ActiveTraffic {
   /// By location, in the order of their events.
   std::vector<Flush> flushes;
   std::vector<RuntimeBarrier> barriers;
-  scan::ScanReport report;
+  base::Notes oddities;
 };
 
 /// Whether the definitions allow for any. It reads no events.
 bool has_active_messages(const trace::Archive& archive);
 
-/// Reads every location but the sensors, whatever the options select.
-ActiveTraffic read_active_traffic(const trace::Archive& archive, const ReadOptions& options);
+/// What one location holds.
+struct ActiveRecords {
+  struct OpenCall {
+    std::size_t index;  ///< In `runs` or in `barriers`.
+    bool is_barrier;
+  };
 
-/// A line for each kind of oddity that there is, with its count.
-std::vector<std::string> describe_oddities(const ActiveTraffic& traffic);
+  std::vector<MessageIssue> issues;
+  std::vector<HandlerRun> runs;
+  std::vector<Hop> hops;
+  std::vector<Flush> flushes;
+  std::vector<RuntimeBarrier> barriers;
+  /// The handlers and barriers that have not ended yet, by the positions of their Enters.
+  std::map<std::uint64_t, OpenCall> open;
+
+  void renumber(const scan::Renumbering& theirs);
+  static auto fields(auto& it) { return std::tie(it.issues, it.runs, it.hops, it.flushes, it.barriers); }
+};
+
+class EncodingIds;
+
+/// Reads every thread, whatever is selected.
+class ActiveMatcher final : public scan::PerLocation<ActiveRecords> {
+ public:
+  explicit ActiveMatcher(const scan::Scanner& scanner);
+
+  void in_order(const scan::Piece& piece) override;
+  void finish() override;
+  [[nodiscard]] const ActiveTraffic& traffic() const { return traffic_; }
+
+ private:
+  const trace::Regions& regions_;
+  std::shared_ptr<const EncodingIds> ids_;
+  ActiveTraffic traffic_;
+};
 
 /// Whether the filter keeps the message's handler, and the location of its issue or of its run. Time plays no part.
 bool keeps_either_end(const trace::Filter& filter, const ActiveMessage& message);

@@ -130,16 +130,11 @@ class RequestJoiner {
   std::unordered_multimap<std::uint64_t, Request> open_;
 };
 
-/// Hands over the records with their calls counted in `MpiTraffic::calls`, and frees them as it goes.
+using MpiRecords = std::deque<MpiRecord>;
+
 template <class Visit>
 void drain(MpiRecords& thread, Visit visit) {
-  for (MpiBlock& block : thread) {
-    for (MpiRecord& record : block.records) {
-      record.call += block.first_call;
-      visit(record);
-    }
-    block = {};
-  }
+  for (; !thread.empty(); thread.pop_front()) visit(thread.front());
 }
 
 /// Threads take turns by time, and each keeps its own order even where its time runs backwards.
@@ -161,9 +156,7 @@ std::vector<std::pair<std::int64_t, MpiRecord>> interleave(std::vector<MpiRecord
 }  // namespace
 
 void add_operations(std::vector<MpiRecords> threads, MpiTraffic& traffic) {
-  std::erase_if(threads, [](const MpiRecords& thread) {
-    return std::all_of(thread.begin(), thread.end(), [](const MpiBlock& block) { return block.records.empty(); });
-  });
+  std::erase_if(threads, [](const MpiRecords& thread) { return thread.empty(); });
   RequestJoiner joiner(traffic);
   if (threads.size() == 1) {
     drain(threads[0], [&](const MpiRecord& record) { joiner.add(record); });

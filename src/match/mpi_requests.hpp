@@ -4,11 +4,11 @@
 
 #include <vector>
 
-#include "match/mpi_records.hpp"
+#include "match/mpi_traffic.hpp"
 
 namespace otfmill::match {
 
 /// Adds the operations of one process to the lists in `traffic`, in the order of posting.
-void add_operations(std::vector<MpiRecords> threads, MpiTraffic& traffic);
+void add_operations(std::vector<std::deque<MpiRecord>> threads, MpiTraffic& traffic);
 
 }  // namespace otfmill::match

@@ -4,23 +4,11 @@
 #include <map>
 #include <unordered_map>
 
-#include "match/mpi_records.hpp"
 #include "match/mpi_requests.hpp"
 #include "match/oddities.hpp"
 
 namespace otfmill::match {
 namespace {
-
-/// Ranks come first, since some producers put several into one location group.
-std::vector<std::uint32_t> number_processes(const trace::Locations& locations) {
-  std::map<std::pair<bool, std::uint32_t>, std::uint32_t> numbers;
-  std::vector<std::uint32_t> process_of;
-  for (const trace::Location& location : locations) {
-    const std::pair identity(location.rank.has_value(), location.rank.value_or(location.process_group.value));
-    process_of.push_back(numbers.try_emplace(identity, numbers.size()).first->second);
-  }
-  return process_of;
-}
 
 /// Within one of these, messages do not overtake each other.
 struct Channel {
@@ -38,22 +26,22 @@ struct ChannelHash {
   }
 };
 
-void match_messages(MpiTraffic& traffic) {
-  const std::vector<std::uint32_t>& process_of = traffic.process_of;
+void match_messages(const trace::Locations& locations, MpiTraffic& traffic) {
   // Each channel's sends form a list, from its entry here through `next_send`.
   std::unordered_map<Channel, std::uint32_t, ChannelHash> first_send;
   std::vector<std::uint32_t> next_send(traffic.sends.size());
   for (auto index = static_cast<std::uint32_t>(traffic.sends.size()); index-- > 0;) {
     const MessageEnd& send = traffic.sends[index];
     if (send.peer == no_index) continue;
-    const Channel channel{process_of[send.location], process_of[send.peer], send.communicator.value, send.tag};
+    const Channel channel{locations[send.location].process, locations[send.peer].process, send.communicator.value,
+                          send.tag};
     next_send[index] = std::exchange(first_send.try_emplace(channel, no_index).first->second, index);
   }
   for (std::uint32_t index = 0; index < traffic.receives.size(); ++index) {
     MessageEnd& receive = traffic.receives[index];
     if (receive.peer == no_index) continue;
-    const auto found = first_send.find(
-        {process_of[receive.peer], process_of[receive.location], receive.communicator.value, receive.tag});
+    const auto found = first_send.find({locations[receive.peer].process, locations[receive.location].process,
+                                        receive.communicator.value, receive.tag});
     if (found == first_send.end() || found->second == no_index) continue;
     receive.partner = std::exchange(found->second, next_send[found->second]);
     traffic.sends[receive.partner].partner = index;
@@ -62,7 +50,8 @@ void match_messages(MpiTraffic& traffic) {
 
 /// Gives each part the number of its collective. All ranks of a communicator start its collectives in the same order.
 /// Counting each kind of operation by itself keeps a record that one rank lacks from upsetting all the others.
-std::vector<std::uint32_t> number_collectives(const trace::Communicators& communicators, MpiTraffic& traffic) {
+std::vector<std::uint32_t> number_collectives(const trace::Archive& archive, MpiTraffic& traffic) {
+  const trace::Locations& locations = archive.locations();
   struct Series {
     std::vector<std::uint32_t> collectives;
     std::uint32_t process = no_index;
@@ -73,8 +62,8 @@ std::vector<std::uint32_t> number_collectives(const trace::Communicators& commun
   numbers.reserve(traffic.collective_parts.size());
   for (const CollectivePart& part : traffic.collective_parts) {
     Series& series = all_series[{part.communicator, part.operation}];
-    const std::uint32_t process = traffic.process_of[part.location];
-    const bool shared = communicators.participants(part.communicator) > 1;
+    const std::uint32_t process = locations[part.location].process;
+    const bool shared = archive.communicators().participants(part.communicator) > 1;
     if (std::exchange(series.process, process) != process && shared) series.next = 0;
     if (series.next == series.collectives.size()) {
       series.collectives.push_back(static_cast<std::uint32_t>(traffic.collectives.size()));
@@ -85,8 +74,8 @@ std::vector<std::uint32_t> number_collectives(const trace::Communicators& commun
   return numbers;
 }
 
-void match_collectives(const trace::Communicators& communicators, MpiTraffic& traffic) {
-  const std::vector<std::uint32_t> numbers = number_collectives(communicators, traffic);
+void match_collectives(const trace::Archive& archive, MpiTraffic& traffic) {
+  const std::vector<std::uint32_t> numbers = number_collectives(archive, traffic);
   for (const std::uint32_t number : numbers) ++traffic.collectives[number].end;
   std::uint32_t begin = 0;
   for (Collective& collective : traffic.collectives) {
@@ -99,21 +88,7 @@ void match_collectives(const trace::Communicators& communicators, MpiTraffic& tr
   traffic.collective_parts = std::move(grouped);
 }
 
-}  // namespace
-
-MpiTraffic read_mpi_traffic(const trace::Archive& archive, const ReadOptions& options) {
-  MpiTraffic traffic{.process_of = number_processes(archive.locations())};
-  std::vector<MpiRecords> by_location = scan_mpi_records(archive, options, traffic);
-  std::vector<std::vector<MpiRecords>> by_process(by_location.size());
-  for (std::size_t location = 0; location < by_location.size(); ++location)
-    by_process[traffic.process_of[location]].push_back(std::move(by_location[location]));
-  for (std::vector<MpiRecords>& threads : by_process) add_operations(std::move(threads), traffic);
-  match_messages(traffic);
-  match_collectives(archive.communicators(), traffic);
-  return traffic;
-}
-
-std::vector<std::string> describe_oddities(const trace::Archive& archive, const MpiTraffic& traffic) {
+base::Notes describe_oddities(const trace::Archive& archive, const MpiTraffic& traffic) {
   const auto unmatched = [](const MessageEnd& end) { return end.partner == no_index; };
   const auto before_its_send = [&](const MessageEnd& receive) {
     return !unmatched(receive) && receive.time_ns < traffic.sends[receive.partner].time_ns;
@@ -136,7 +111,33 @@ std::vector<std::string> describe_oddities(const trace::Archive& archive, const 
   oddities.count(traffic.sends, garbage, "send", "with an impossible length, which no sum includes");
   oddities.count(traffic.collective_parts, garbage_sizes, "collective call",
                  "with an impossible size, which no sum includes");
-  return oddities.lines;
+  return oddities.notes;
+}
+
+}  // namespace
+
+void MpiMatcher::finish() {
+  for (const MpiLog& log : states()) traffic_.spans.push_back(log.span);
+  for (const trace::Process& process : archive_.locations().processes()) {
+    std::vector<std::deque<MpiRecord>> threads;
+    for (const trace::Location* location : process.locations) {
+      MpiLog log = std::move(states()[location->index]);
+      const auto first_call = static_cast<std::uint32_t>(traffic_.calls.size());
+      for (const MpiCall& call : log.calls) {
+        const MpiRole role = call.region != no_index ? roles_[call.region] : MpiRole::none;
+        const auto index = static_cast<std::uint32_t>(traffic_.calls.size());
+        if (role == MpiRole::initialization) traffic_.initializations.push_back(index);
+        if (role == MpiRole::finalization) traffic_.finalizations.push_back(index);
+        traffic_.calls.push_back(call);
+      }
+      for (MpiRecord& record : log.records) record.call += first_call;
+      threads.push_back(std::move(log.records));
+    }
+    add_operations(std::move(threads), traffic_);
+  }
+  match_messages(archive_.locations(), traffic_);
+  match_collectives(archive_, traffic_);
+  traffic_.oddities = describe_oddities(archive_, traffic_);
 }
 
 bool keeps_operation(const trace::Filter& filter, const MpiTraffic& traffic, const MpiOperation& operation) {

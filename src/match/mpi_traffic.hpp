@@ -4,14 +4,15 @@
 // partner may be anywhere, so this is always of the whole trace: a selection applies to what is made from it.
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "match/oddities.hpp"
-#include "otfmill/options.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 #include "trace/archive.hpp"
 #include "trace/filter.hpp"
 
@@ -26,6 +27,7 @@ struct MpiCall {
   std::int64_t end_ns = 0;
   std::uint32_t location = 0;       ///< In `Locations`.
   std::uint32_t region = no_index;  ///< In `Regions`.
+  std::uint64_t event = 0;          ///< The position of the Enter of the innermost call, of whatever kind; or 0.
 };
 
 /// What sends, receives and parts in collectives have in common.
@@ -74,13 +76,12 @@ struct MpiTraffic {
   std::vector<std::uint32_t> initializations;
   std::vector<std::uint32_t> finalizations;
 
-  /// By location: a number that the locations of one process share, counted from 0.
-  std::vector<std::uint32_t> process_of;
   /// By location: the times of its first and last event, if it has any.
   std::vector<std::optional<trace::Window>> spans;
   /// Non-blocking receives and collectives that were posted and never completed, so that their peers are unknown.
   std::uint64_t uncompleted_requests = 0;
-  scan::ScanReport report;
+  /// Unmatched ends, receives before their sends, garbage lengths, and collectives that lack some of their ranks.
+  base::Notes oddities;
 };
 
 /// A region's name as `mpi_wait`, whether the tracer wrote `MPI_Wait`, `MPI_Wait()` or `mpi_wait_`.
@@ -89,12 +90,49 @@ std::string mpi_function_name(std::string_view region_name);
 /// Whether it makes or frees a communicator, a window or a file, rather than moving data.
 constexpr bool is_management(CollectiveOp operation) { return operation >= CollectiveOp::create_handle; }
 
-/// Reads every location but the sensors, whatever the options select.
-MpiTraffic read_mpi_traffic(const trace::Archive& archive, const ReadOptions& options);
+/// Any of the MPI records. What its kind lacks is left as it is here.
+struct MpiRecord {
+  std::uint64_t event = 0;
+  std::int64_t time_ns = 0;
+  std::uint64_t request = 0;
+  std::uint64_t bytes = 0;  ///< A message's length, or what a collective sent.
+  std::uint64_t bytes_received = 0;
+  std::uint32_t location = 0;
+  std::uint32_t peer = no_index;
+  CommId communicator;
+  std::uint32_t tag = 0;
+  std::uint32_t call = no_index;
+  EventKind kind{};
+  CollectiveOp operation{};
+};
 
-/// A line for each kind of oddity that there is, with its count: unmatched ends, receives before their sends, garbage
-/// lengths, and collectives that lack some of their ranks.
-std::vector<std::string> describe_oddities(const trace::Archive& archive, const MpiTraffic& traffic);
+/// One location's MPI records, and the calls that they stand in.
+struct MpiLog {
+  std::deque<MpiRecord> records;
+  std::deque<MpiCall> calls;
+  std::optional<trace::Window> span;
+  /// By the position of its Enter: the records in a call that has yet to end.
+  std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> awaiting_call;
+
+  static auto fields(auto& it) { return std::tie(it.records, it.calls, it.span); }
+};
+
+enum class MpiRole : std::uint8_t { none, communication, initialization, finalization };
+
+/// Reads every thread, whatever is selected.
+class MpiMatcher final : public scan::PerLocation<MpiLog> {
+ public:
+  explicit MpiMatcher(const scan::Scanner& scanner);
+
+  void in_order(const scan::Piece& piece) override;
+  void finish() override;
+  [[nodiscard]] const MpiTraffic& traffic() const { return traffic_; }
+
+ private:
+  const trace::Archive& archive_;
+  std::vector<MpiRole> roles_;  ///< By defined region.
+  MpiTraffic traffic_;
+};
 
 /// Whether the filter keeps the location and the MPI function of the send or of its receive. Time plays no part.
 bool keeps_either_end(const trace::Filter& filter, const MpiTraffic& traffic, const MessageEnd& send);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <stdexcept>
+
 #include "format/file.hpp"
 #include "otfmill/error.hpp"
 
@@ -48,6 +50,7 @@ struct FileSet::Write {
 };
 
 struct FileSet::OpenFile {
+  table::SchemaPtr schema;
   WrittenFile written;
   std::unique_ptr<Framing> framing;  ///< Null once the file has ended.
   std::optional<Batch> gathered;
@@ -82,6 +85,7 @@ Block FileSet::Writer::encode(const Batch& batch) {
 }
 
 void FileSet::Writer::add(const std::string& file, const Batch& batch, bool gather) {
+  batch.check();
   const bool small = batch.rows() < few_rows && (gather || ++small_batches_[file] > many_blocks_in_a_unit);
   if (batch.rows() == 0 || small || files_.is_crowded(file))
     return entries_.push_back({file, batch.schema, std::nullopt, batch});
@@ -119,12 +123,14 @@ void FileSet::place(Entry& entry, Writer& writer, std::vector<Write>& writes) {
   if (!file) {
     file = std::make_unique<OpenFile>();
     file->written.name = entry.file;
+    file->schema = entry.schema;
     file->framing = format_.make_framing(entry.schema);
     Bytes head;
     file->framing->write_head(head);
     file->head_bytes = head.size();
     file->append(std::move(head), false, writes);
   }
+  if (entry.schema != file->schema) throw std::logic_error(entry.file + ": a file has one schema");
   if (entry.block) {
     place_gathered(*file, writer, writes);
     place_block(*file, std::move(*entry.block), writes);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/in_order.hpp"
@@ -18,6 +19,8 @@ struct WrittenFile {
   std::string name;
   std::uint64_t rows = 0;
   std::uint64_t bytes = 0;
+
+  static auto fields(auto& it) { return std::tie(it.name, it.rows, it.bytes); }
 };
 
 /// Files in one folder that many threads write at once, with the rows in the order of the units of work. Threads

@@ -33,27 +33,24 @@ std::string shortened(const std::string& text) {
   return text.substr(0, starts[longest_text - tail - 3]) + "..." + text.substr(starts[starts.size() - tail]);
 }
 
-bool names_an_id(std::string_view column) {
-  for (const std::string_view id : {"location", "rank", "sender", "receiver", "peer", "bin", "node", "parent", "tag"}) {
-    if (column.ends_with(id)) return true;
-  }
-  return false;
-}
-
 std::string number_text(const table::ColumnSchema& column, const table::Cells& cells, std::size_t row) {
-  const std::string& name = column.name;
   const bool real = column.type == ColumnType::float64;
   const bool negative = !real && column.type != ColumnType::uint64 && cells.integer(row) < 0;
   const std::uint64_t size = negative ? 0 - cells.cells[row] : cells.cells[row];
   const double value = real ? cells.real(row) : (negative ? -1 : 1) * static_cast<double>(size);
-  if (name.ends_with("_ns")) return base::duration_text(value);
-  if (name.ends_with("seconds")) return base::duration_text(value * 1e9);
-  if (name.starts_with("bytes") || name.ends_with("bytes")) return base::size_text(value);
-  if (name.ends_with("joules")) return fmt::format("{:.3f}", value);
-  if (name.ends_with("watts")) return fmt::format("{:.1f}", value);
-  if (name.ends_with("_percent")) return fmt::format("{:.1f}%", value);
+  switch (column.unit) {
+    case table::Unit::nanoseconds: return base::duration_text(value);
+    case table::Unit::seconds: return base::duration_text(value * 1e9);
+    case table::Unit::bytes: return base::size_text(value);
+    case table::Unit::bytes_per_second: return base::size_text(value) + "/s";
+    case table::Unit::joules: return fmt::format("{:.3f}", value);
+    case table::Unit::watts: return fmt::format("{:.1f}", value);
+    case table::Unit::percent: return fmt::format("{:.1f}%", value);
+    case table::Unit::fraction: return fmt::format("{:.1f}%", 100 * value);
+    default: break;
+  }
   if (real) return value == 0 || std::abs(value) >= 0.005 ? fmt::format("{:.2f}", value) : fmt::format("{:.3g}", value);
-  return (negative ? "-" : "") + (names_an_id(name) ? std::to_string(size) : base::with_separators(size));
+  return (negative ? "-" : "") + (column.unit == table::Unit::id ? std::to_string(size) : base::with_separators(size));
 }
 
 /// The cells carry these units.
@@ -66,17 +63,12 @@ std::string heading_of(std::string_view column) {
 
 class TextTable {
  public:
-  TextTable(const table::Batch& table, const TextLayout& layout)
-      : table_(table), layout_(layout), everything_(layout.top == 0U) {
-    const auto among = [](const std::vector<std::string>& names, const std::string& name) {
-      return std::find(names.begin(), names.end(), name) != names.end();
-    };
+  TextTable(const table::Batch& table, std::optional<std::size_t> top)
+      : table_(table), top_(top), everything_(top == 0U) {
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
       const table::ColumnSchema& column = table.schema->columns[index];
-      if (among(layout.sections, column.name))
-        section_columns_.push_back(index);
-      else if (!among(layout.hidden, column.name) && !column.list)
-        columns_.push_back(index);
+      if (column.in_text == table::InText::section) section_columns_.push_back(index);
+      if (column.in_text == table::InText::shown && !column.list) columns_.push_back(index);
     }
   }
 
@@ -102,7 +94,7 @@ class TextTable {
     std::string before;  ///< Whole lines.
   };
 
-  [[nodiscard]] bool is_tree() const { return !layout_.tree_weight.empty(); }
+  [[nodiscard]] bool is_tree() const { return table_.schema->is_tree; }
 
   [[nodiscard]] bool in_one_section(std::size_t row, std::size_t other) const {
     return std::all_of(section_columns_.begin(), section_columns_.end(), [&](std::size_t column) {
@@ -124,7 +116,7 @@ class TextTable {
 
   /// The heaviest rows, with the callers of each.
   [[nodiscard]] std::vector<std::size_t> top_of_tree(std::size_t begin, std::size_t end, std::size_t most) const {
-    const table::Cells& weights = table_[layout_.tree_weight];
+    const table::Cells& weights = table_[table_.schema->weight];
     const table::Cells& parents = table_["parent"];
     const auto weight = [&](std::size_t row) { return std::abs(static_cast<double>(weights.integer(row))); };
     std::vector<std::size_t> heaviest(end - begin);
@@ -148,7 +140,7 @@ class TextTable {
     const std::size_t usual = !section_columns_.empty() ? rows_of_a_section
                               : is_tree()               ? rows_of_a_tree
                                                         : rows_of_a_list;
-    const std::size_t most = everything_ ? end - begin : std::min(end - begin, layout_.top.value_or(usual));
+    const std::size_t most = everything_ ? end - begin : std::min(end - begin, top_.value_or(usual));
     std::vector<std::size_t> rows(most);
     std::iota(rows.begin(), rows.end(), begin);
     if (is_tree()) rows = top_of_tree(begin, end, most);
@@ -188,7 +180,7 @@ class TextTable {
   }
 
   const table::Batch& table_;
-  const TextLayout& layout_;
+  std::optional<std::size_t> top_;
   bool everything_;
   std::vector<std::size_t> columns_;
   std::vector<std::size_t> section_columns_;
@@ -198,6 +190,8 @@ class TextTable {
 
 }  // namespace
 
-std::string text_table(const table::Batch& table, const TextLayout& layout) { return TextTable(table, layout).text(); }
+std::string text_table(const table::Batch& table, std::optional<std::size_t> top) {
+  return TextTable(table, top).text();
+}
 
 }  // namespace otfmill::output

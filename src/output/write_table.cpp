@@ -6,6 +6,7 @@ namespace otfmill::output {
 
 void encode_table(const Batch& table, const FileFormat& format, FormatOptions options,
                   const std::function<void(format::ByteSpan)>& take) {
+  table.check();
   const auto encoder = format.make_encoder(options);
   const auto framing = format.make_framing(table.schema);
   Block block;

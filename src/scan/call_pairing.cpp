@@ -1,25 +1,12 @@
 #include "scan/call_pairing.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace otfmill::scan {
-namespace {
-
-/// Removes the rows whose `event` is 0.
-void drop_rows_without_enter(Calls& calls) {
-  std::size_t kept = 0;
-  for (std::size_t row = 0; row < calls.size(); ++row) {
-    if (calls.event[row] != 0) calls.copy_row(calls, row, kept++);
-  }
-  calls.resize(kept);
-}
-
-}  // namespace
 
 void CallPairing::pair(Piece& piece) {
-  mismatched_ = {};
-  stray_ = {};
   match_leaves(piece);
   fill_rows(piece);
 }
@@ -30,7 +17,7 @@ void CallPairing::pair_outer(Piece& piece) {
   const std::size_t events = piece.size();
   Calls& calls = piece.calls;
   calls.resize(0);
-  calls.unfinished = 0;
+  leaves_.clear();
   stack_.clear();
   finished_at_depth_.clear();
   std::uint32_t* const stack = stack_.room(events + 2);
@@ -38,6 +25,7 @@ void CallPairing::pair_outer(Piece& piece) {
   const std::uint32_t* const regions = piece.regions.data();
   const std::int64_t* const times = piece.times.data();
   const std::int8_t* const steps = piece.steps.data();
+
   stack[0] = 0;
   finished[1] = 0;
   std::ptrdiff_t depth = 0;
@@ -45,7 +33,7 @@ void CallPairing::pair_outer(Piece& piece) {
   for (std::uint32_t event = 0; event < events; ++event) {
     const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
     if (depth + step < 0) [[unlikely]] {
-      calls.leave.push_back(event);
+      leaves_.push_back(event);
       calls.self.push_back(-std::exchange(finished[1], 0));
       continue;
     }
@@ -60,8 +48,7 @@ void CallPairing::pair_outer(Piece& piece) {
   }
   if (mismatches != 0) return pair(piece);
 
-  mismatched_ = {};
-  stray_ = {};
+  names_match_ = true;
   open_ = static_cast<std::size_t>(depth);
   finished_at_depth_.resize(open_ + 2);
   for (std::size_t level = 1; level <= open_; ++level) {
@@ -70,13 +57,10 @@ void CallPairing::pair_outer(Piece& piece) {
     else
       finished[level + 1] = 0;
   }
-  calls.resize(calls.leave.size());
-  outer_rows_.resize(calls.size());
-  for (std::uint32_t row = 0; row < calls.size(); ++row) {
-    outer_rows_[row] = row;
-    calls.region[row] = regions[calls.leave[row]];
-    calls.end[row] = times[calls.leave[row]];
-  }
+  rows_ = leaves_.size();
+  calls.resize(rows_);
+  outer_rows_.resize(rows_);
+  std::iota(outer_rows_.begin(), outer_rows_.end(), 0);
 }
 
 template void CallPairing::pair_outer<true>(Piece& piece);
@@ -87,22 +71,23 @@ template void CallPairing::pair_outer<false>(Piece& piece);
 void CallPairing::match_leaves(Piece& piece) {
   const std::size_t events = piece.size();
   piece.calls.resize(0);
-  piece.calls.unfinished = 0;
+  piece.calls.innermost.resize(events);
   stack_.clear();
-  enters_.clear();
+  leaves_.clear();
   outer_rows_.clear();
-  std::uint32_t* const stack = stack_.room(events + 2);
-  std::uint32_t* const enters = enters_.room(events + 1);
-  std::uint32_t* const leaves = piece.calls.leave.room(events + 1);
+  CallRef* const stack = stack_.room(events + 2);
+  CallRef* const innermost = piece.calls.innermost.data();
+  std::uint32_t* const leaves = leaves_.room(events + 1);
   std::int32_t* const depths = piece.calls.depth.room(events + 1);
   const std::int8_t* const steps = piece.steps.data();
-  stack[0] = 0;
+
+  stack[0] = static_cast<CallRef>(events);
   std::size_t rows = 0;
   std::ptrdiff_t depth = 0;
   std::ptrdiff_t deepest = 0;
   for (std::uint32_t event = 0; event < events; ++event) {
     const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
-    enters[rows] = stack[depth];
+    innermost[event] = stack[depth];
     leaves[rows] = event;
     depths[rows] = static_cast<std::int32_t>(depth);
     stack[depth + 1] = event;
@@ -111,12 +96,13 @@ void CallPairing::match_leaves(Piece& piece) {
     deepest = std::max(deepest, depth);
     if (depth < 0) [[unlikely]] {
       depth = 0;
-      enters[rows - 1] = event;
+      ++stack[0];
       outer_rows_.push_back(static_cast<std::uint32_t>(rows - 1));
     }
   }
   open_ = static_cast<std::size_t>(depth);
   deepest_ = static_cast<std::size_t>(deepest);
+  rows_ = rows;
   piece.calls.resize(rows);
 }
 
@@ -128,15 +114,18 @@ void CallPairing::fill_rows(Piece& piece) {
   std::int64_t* const finished = finished_at_depth_.data();
   const std::int64_t* const times = piece.times.data();
   const std::uint32_t* const regions = piece.regions.data();
-  const std::size_t rows = calls.size();
+  const std::uint32_t* const leaves = leaves_.data();
+  const CallRef* const innermost = calls.innermost.data();
+  const std::size_t rows = rows_;
+  names_match_ = true;
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::uint32_t enter = enters_[row];
-    const std::uint32_t leave = calls.leave[row];
+    const std::uint32_t leave = leaves[row];
+    const std::uint32_t enter = std::min(innermost[leave], leave);
     const std::int32_t depth = calls.depth[row];
     const std::int64_t start = times[enter];
     const std::int64_t end = times[leave];
     if (regions[enter] != regions[leave]) [[unlikely]]
-      mismatched_.add(end);
+      names_match_ &= regions_.same_name(regions[enter], regions[leave]);
     calls.region[row] = regions[enter];
     calls.start[row] = start;
     calls.end[row] = end;
@@ -146,71 +135,79 @@ void CallPairing::fill_rows(Piece& piece) {
   }
 }
 
-void CallPairing::settle(Piece& piece, std::vector<OpenCall>& stack) {
-  Calls& calls = piece.calls;
-  const auto settle_inner_rows = [&](std::size_t begin, std::size_t end) {
-    const auto base = static_cast<std::int32_t>(stack.size());
-    const std::uint64_t first_event = piece.first_event;
-    for (std::size_t row = begin; row < end; ++row) {
-      calls.depth[row] += base;
-      calls.event[row] = first_event + enters_[row];
-    }
-  };
-  bool all_have_enters = true;
-  std::size_t next_row = 0;
-  for (const std::size_t row : outer_rows_) {
-    settle_inner_rows(next_row, row);
-    all_have_enters &= settle_outer_row(piece, row, stack);
-    next_row = row + 1;
-  }
-  settle_inner_rows(next_row, calls.size());
+bool CallPairing::nests_in(const CallStack& stack, const Piece& piece) const {
+  if (!names_match_ || outer_rows_.size() > stack.open.size()) return false;
+  auto call = stack.open.rbegin();
+  return std::all_of(outer_rows_.begin(), outer_rows_.end(), [&](std::uint32_t row) {
+    const OpenCall& ended = *call++;
+    return ended.event != 0 && regions_.same_name(ended.region, piece.regions[leaves_[row]]);
+  });
+}
 
-  if (!stack.empty()) stack.back().children += finished_at_depth_[1];
+void CallPairing::settle(Piece& piece, CallStack& stack) {
+  Calls& calls = piece.calls;
+  std::vector<OpenCall>& open = stack.open;
+  const auto innermost = [&] { return open.empty() ? 0 : open.back().event; };
+  // The time since the last call was entered or left belongs to the innermost one, but for what its callees took.
+  const auto run_until = [&](std::int64_t time, std::int64_t in_callees) {
+    if (!open.empty()) open.back().self += time - stack.now - in_callees;
+    stack.now = time;
+  };
+  depth_before_ = open.size();
+  calls.earlier.assign(1, innermost());
+  for (const std::uint32_t row : outer_rows_) {
+    run_until(piece.times[leaves_[row]], -calls.self[row]);
+    calls.set_row(row, open.back(), piece.first_event + leaves_[row], stack.now);
+    open.pop_back();
+    calls.earlier.push_back(innermost());
+  }
   for (std::size_t depth = 1; depth <= open_; ++depth) {
     const std::uint32_t enter = stack_[depth];
-    stack.push_back(
-        {piece.first_event + enter, piece.times[enter], finished_at_depth_[depth + 1], piece.regions[enter]});
+    run_until(piece.times[enter], finished_at_depth_[depth]);
+    open.push_back({.event = piece.first_event + enter,
+                    .parent = innermost(),
+                    .start = stack.now,
+                    .region = piece.regions[enter],
+                    .depth = static_cast<std::int32_t>(open.size() + 1)});
   }
-  if (!all_have_enters) drop_rows_without_enter(calls);
+  if (piece.size() > 0) run_until(piece.times.back(), finished_at_depth_[open_ + 1]);
 }
 
-bool CallPairing::settle_outer_row(Piece& piece, std::size_t row, std::vector<OpenCall>& stack) {
+void CallPairing::complete(Piece& piece) const {
   Calls& calls = piece.calls;
-  if (stack.empty()) {
-    stray_.add(calls.end[row]);
-    calls.event[row] = 0;
-    return false;
+  const std::uint64_t first = piece.first_event;
+  const CallRef* const innermost = calls.innermost.data();
+  const std::uint32_t* const leaves = leaves_.data();
+  for (std::size_t outer = 0, begin = 0; outer <= outer_rows_.size(); ++outer) {
+    const std::size_t end = outer < outer_rows_.size() ? outer_rows_[outer] : rows_;
+    const auto base = static_cast<std::int32_t>(depth_before_ - outer);
+    const std::uint64_t outer_caller = calls.earlier[outer];
+    for (std::size_t row = begin; row < end; ++row) {
+      const CallRef enter = innermost[leaves[row]];
+      const std::uint64_t inner_caller = first + innermost[enter];
+      const std::uint64_t if_outermost = std::uint64_t{0} - static_cast<std::uint64_t>(calls.depth[row] == 1);
+      calls.parent[row] = inner_caller ^ ((inner_caller ^ outer_caller) & if_outermost);
+      calls.depth[row] += base;
+      calls.event[row] = first + enter;
+      calls.end_event[row] = first + leaves[row];
+    }
+    begin = end + 1;
   }
-  const OpenCall call = stack.back();
-  const std::int64_t duration = calls.end[row] - call.start;
-  if (call.event != 0 && call.region != calls.region[row]) mismatched_.add(calls.end[row]);
-  calls.event[row] = call.event;
-  calls.region[row] = call.region;
-  calls.depth[row] = static_cast<std::int32_t>(stack.size());
-  calls.start[row] = call.start;
-  calls.self[row] += duration - call.children;
-  stack.pop_back();
-  if (!stack.empty()) stack.back().children += duration;
-  return call.event != 0;
 }
 
-Occurrences end_open_calls(std::vector<OpenCall>& stack, std::int64_t last_time, Calls& calls) {
-  Occurrences unfinished;
-  for (std::int64_t open_child = 0; !stack.empty(); stack.pop_back()) {
-    const OpenCall& call = stack.back();
-    if (call.event == 0) continue;
-    unfinished.add(call.start);
-    calls.event.push_back(call.event);
-    calls.leave.push_back(UINT32_MAX);
-    calls.region.push_back(call.region);
-    calls.depth.push_back(static_cast<std::int32_t>(stack.size()));
-    calls.start.push_back(call.start);
-    calls.end.push_back(last_time);
-    calls.self.push_back(last_time - call.start - call.children - open_child);
-    open_child = last_time - call.start;
-  }
-  calls.unfinished = unfinished.count;
-  return unfinished;
+void end_open_calls(CallStack& stack, const AnomalyCounter& anomalies) {
+  Calls& calls = anomalies.piece.calls;
+  const std::size_t finished = calls.size();
+  const auto end_all = [&](const std::vector<OpenCall>& open) {
+    for (auto call = open.rbegin(); call != open.rend(); ++call) {
+      calls.add_row(*call, 0, stack.now);
+      if (call->event != 0) anomalies.add(trace::Anomaly::unfinished_call, call->start);
+    }
+  };
+  for (const auto& [id, task] : stack.suspended) end_all(task.calls);
+  end_all(stack.open);
+  calls.unfinished = calls.size() - finished;
+  stack = {.now = stack.now};
 }
 
 }  // namespace otfmill::scan

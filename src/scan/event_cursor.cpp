@@ -1,18 +1,12 @@
 #include "scan/event_cursor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "format/decode.hpp"
 
 namespace otfmill::scan {
-
-std::shared_ptr<const trace::LocalDefinitions> read_local_definitions(const trace::Archive& archive,
-                                                                      const EventFile& file,
-                                                                      trace::Findings& findings) {
-  auto local = std::make_shared<trace::LocalDefinitions>(archive);
-  return !file.has_definitions || local->read(*file.location, findings) ? local : nullptr;
-}
 
 Transition transition_of(const trace::Archive& archive, const format::Record& event) {
   const EventKind kind{event.code};
@@ -20,9 +14,9 @@ Transition transition_of(const trace::Archive& archive, const format::Record& ev
   if (kind == EventKind::enter || kind == EventKind::leave)
     return {kind == EventKind::enter ? 1 : -1, archive.regions().index_of({id})};
   if (kind != EventKind::calling_context_enter && kind != EventKind::calling_context_leave) return {};
-  const auto region = archive.regions().of({id});
-  if (!region) return {};
-  return {kind == EventKind::calling_context_enter ? 1 : -1, archive.regions().index_of(*region)};
+  const std::uint32_t context = archive.calling_contexts().index_of(id);
+  if (context == trace::CallingContexts::none) return {};
+  return {kind == EventKind::calling_context_enter ? 1 : -1, archive.calling_contexts().region(context)};
 }
 
 bool keeps(const trace::Archive& archive, const trace::Filter& filter, const EventData& event) {
@@ -37,27 +31,62 @@ bool keeps(const trace::Archive& archive, const trace::Filter& filter, const Eve
   return transition.step == 0 || filter.regions.keeps(transition.region);
 }
 
-LocationCursor::LocationCursor(const trace::Archive& archive, const EventFile& file,
-                               std::shared_ptr<const trace::LocalDefinitions> local, trace::Findings& findings,
+bool EventReader::read(const format::ChunkReader& chunk, const trace::LocalDefinitions& local, std::size_t index) {
+  const format::EventFrames& frames = chunk.frames();
+  event.attributes.clear();
+  if (next_attribute_list_ < frames.attribute_lists.size() &&
+      frames.attribute_lists[next_attribute_list_].event == index) {
+    format::ByteReader reader = chunk.reader_at(frames.attribute_lists[next_attribute_list_++].offset);
+    format::decode_attribute_list(reader, event.attributes);
+    local.make_global(event.attributes);
+  }
+  const format::RecordType* type = format::find_record_type(format::Section::event, frames.codes[index]);
+  if (type == nullptr) return false;
+  if (const EventKind kind{type->code}; kind == EventKind::enter || kind == EventKind::leave) {
+    event.record.code = type->code;
+    event.record.fields = {local.global_id(IdSpace::region, frames.operands[index])};
+    event.record.items.clear();
+  } else {
+    format::ByteReader reader = chunk.reader_at(frames.operands[index]);
+    format::decode_record(*type, reader, event.record);
+    local.make_global(*type, event.record);
+  }
+  event.ticks = local.correction().correct(frames.ticks[index]);
+  return true;
+}
+
+const EventData* PieceEvents::next() {
+  while (next_index_ < piece_.size()) {
+    const std::size_t index = next_index_++;
+    reader_.event.position = piece_.first_event + index;
+    reader_.event.time_ns = piece_.times[index];
+    try {
+      if (reader_.read(*piece_.bytes, *piece_.local, index)) return &reader_.event;
+    } catch (const format::Malformed& malformed) {
+      trace::refuse(std::array{trace::Damage{piece_.bytes->path(), piece_.bytes->extent().fault(malformed), ""}});
+    }
+  }
+  return nullptr;
+}
+
+LocationCursor::LocationCursor(const trace::Archive& archive, const EventFile& file, trace::Findings& findings,
                                std::size_t portion_bytes)
     : archive_(archive),
       file_(file),
-      local_(std::move(local)),
+      local_(archive),
       findings_(findings),
       portion_bytes_(portion_bytes),
       numbering_(file.first_chunk) {
-  event_.location = file.location->id;
+  reader_.event.location = file.location->id;
+  if (file.has_definitions && !local_.read(*file.location, findings)) file_.first_chunk = file_.end_chunk;
 }
 
 bool LocationCursor::next() {
-  follows_gap_ = false;
-  while (local_) {
-    if (in_chunk_ && next_index_ < chunk_.frames().size()) {
+  do {
+    while (in_chunk_ && next_index_ < chunk_.frames().size()) {
       if (decode(next_index_++)) return true;
-    } else if (!next_portion()) {
-      local_.reset();
     }
-  }
+  } while (next_portion());
   return false;
 }
 
@@ -66,15 +95,15 @@ bool LocationCursor::next_portion() {
   while (!in_chunk_) {
     if (file_.first_chunk >= file_.end_chunk) return false;
     const auto extent = format::chunk_extent(file_.bytes, archive_.anchor().event_chunk_bytes, file_.first_chunk++);
-    chunk_.start(archive_.storage(), archive_.paths().events(event_.location), extent, portion_bytes_);
+    chunk_.start(archive_.storage(), archive_.paths().events(file_.location->id), extent, portion_bytes_);
     chunk_.next();
     in_chunk_ = true;
     if (const auto fault = numbering_.begin(chunk_)) end_chunk(fault, 0);
   }
   next_index_ = 0;
-  next_attribute_list_ = 0;
+  reader_.restart();
   times_.resize(chunk_.frames().size());
-  trace::convert_times(chunk_.frames().ticks, local_->correction(), archive_.clock(), trace::TimeUnit::nanoseconds,
+  trace::convert_times(chunk_.frames().ticks, local_.correction(), archive_.clock(), trace::TimeUnit::nanoseconds,
                        times_.data());
   return true;
 }
@@ -84,61 +113,39 @@ void LocationCursor::end_chunk(const std::optional<format::Fault>& fault, std::u
     trace::report_damage(event_damage(chunk_, *fault, numbering_.position() + sound_events), archive_.salvage(),
                          findings_);
   numbering_.end(chunk_, !fault);
-  follows_gap_ |= fault.has_value();
+
   in_chunk_ = false;
 }
 
 /// Returns false if the event is of an unknown kind, or malformed.
 bool LocationCursor::decode(std::size_t index) {
-  const format::EventFrames& frames = chunk_.frames();
-  const format::RecordType* type = format::find_record_type(format::Section::event, frames.codes[index]);
-  const bool has_attributes = next_attribute_list_ < frames.attribute_lists.size() &&
-                              frames.attribute_lists[next_attribute_list_].event == index;
+  reader_.event.position = numbering_.position() + chunk_.events_before() + index;
+  reader_.event.time_ns = times_[index];
   try {
-    event_.attributes.clear();
-    if (has_attributes) {
-      format::ByteReader reader = chunk_.reader_at(frames.attribute_lists[next_attribute_list_++].offset);
-      format::decode_attribute_list(reader, event_.attributes);
-    }
-    if (type == nullptr) {
-      findings_.add(trace::Anomaly::unknown_record, event_.location, times_[index]);
-      return false;
-    }
-    if (const EventKind kind{type->code}; kind == EventKind::enter || kind == EventKind::leave) {
-      event_.record.code = type->code;
-      event_.record.fields = {frames.operands[index]};
-      event_.record.items.clear();
-    } else {
-      format::ByteReader reader = chunk_.reader_at(frames.operands[index]);
-      format::decode_record(*type, reader, event_.record);
-    }
+    if (reader_.read(chunk_, local_, index)) return true;
+    findings_.add(trace::Anomaly::unknown_record, file_.location->id, times_[index]);
   } catch (const format::Malformed& malformed) {
     chunk_.fail_at(index, malformed);
-    return false;
   }
-  local_->make_global(*type, event_.record);
-  local_->make_global(event_.attributes);
-  event_.position = numbering_.position() + chunk_.events_before() + index;
-  event_.ticks = local_->correction().correct(frames.ticks[index]);
-  event_.time_ns = times_[index];
-  return true;
+  return false;
 }
 
-MergedCursor::MergedCursor(ScanPlan plan) : plan_(std::move(plan)) {
+MergedCursor::MergedCursor(const trace::Archive& archive, trace::Filter filter)
+    : archive_(archive), filter_(std::move(filter)), findings_(archive.findings()) {
   constexpr std::size_t all_portions = std::size_t{32} << 20;
+  std::vector<EventFile> files = find_event_files(archive, only_selected(archive, filter_), 1, findings_);
   const std::size_t portion =
-      std::clamp<std::size_t>(all_portions / std::max<std::size_t>(plan_.files.size(), 1), 2048, 256 << 10);
-  for (const EventFile& file : plan_.files) {
-    auto local = read_local_definitions(plan_.archive, file, plan_.findings);
-    cursors_.push_back(
-        std::make_unique<LocationCursor>(plan_.archive, file, std::move(local), plan_.findings, portion));
+      std::clamp<std::size_t>(all_portions / std::max<std::size_t>(files.size(), 1), 2048, 256 << 10);
+  for (EventFile& file : files) {
+    skip_chunks_outside(archive, filter_.window, file);
+    cursors_.push_back(std::make_unique<LocationCursor>(archive, file, findings_, portion));
     advance(cursors_.size() - 1);
   }
 }
 
 void MergedCursor::advance(std::size_t cursor) {
   while (cursors_[cursor]->next()) {
-    if (!keeps(plan_.archive, plan_.filter, cursors_[cursor]->event())) continue;
+    if (!keeps(archive_, filter_, cursors_[cursor]->event())) continue;
     heap_.push_back({cursors_[cursor]->event().ticks, cursor});
     std::push_heap(heap_.begin(), heap_.end(), std::greater());
     return;

@@ -9,16 +9,13 @@
 #include "format/chunk_reader.hpp"
 #include "otfmill/event.hpp"
 #include "scan/event_numbering.hpp"
+#include "scan/piece.hpp"
 #include "scan/plan.hpp"
 #include "trace/local_definitions.hpp"
 
 namespace otfmill::scan {
 
 using detail::EventData;
-
-/// Null if they are damaged and the archive is being salvaged.
-std::shared_ptr<const trace::LocalDefinitions> read_local_definitions(const trace::Archive& archive,
-                                                                      const EventFile& file, trace::Findings& findings);
 
 /// The region of an Enter or a Leave, of either form, as an index of `Regions`; and 1 or -1. Else the step is 0.
 struct Transition {
@@ -30,19 +27,44 @@ Transition transition_of(const trace::Archive& archive, const format::Record& ev
 /// Whether the filter's window, regions and metrics keep the event. A sample stays whole if any member is kept.
 bool keeps(const trace::Archive& archive, const trace::Filter& filter, const EventData& event);
 
-/// All known events in some chunks of one location.
+/// Turns the framed events of a chunk, in their order, into records with global ids.
+class EventReader {
+ public:
+  /// Call it for each new portion of a chunk.
+  void restart() { next_attribute_list_ = 0; }
+  /// Fills all of `event` but its location, position and time. Returns false if its kind is unknown. Throws
+  /// `Malformed`.
+  bool read(const format::ChunkReader& chunk, const trace::LocalDefinitions& local, std::size_t index);
+
+  EventData event;
+
+ private:
+  std::size_t next_attribute_list_ = 0;
+};
+
+/// The known events of a piece.
+class PieceEvents {
+ public:
+  explicit PieceEvents(const Piece& piece) : piece_(piece) { reader_.event.location = piece.location->id; }
+
+  /// Null at the end. Throws `DamageError` at an event that the scan has not decoded, and that is malformed.
+  const EventData* next();
+
+ private:
+  const Piece& piece_;
+  EventReader reader_;
+  std::size_t next_index_ = 0;
+};
+
+/// All known events in some chunks of one location. It holds about `portion_bytes` of the file.
 class LocationCursor {
  public:
-  /// It holds about `portion_bytes` of the file. Without `local` it gives no event.
-  LocationCursor(const trace::Archive& archive, const EventFile& file,
-                 std::shared_ptr<const trace::LocalDefinitions> local, trace::Findings& findings,
-                 std::size_t portion_bytes = SIZE_MAX);
+  LocationCursor(const trace::Archive& archive, const EventFile& file, trace::Findings& findings,
+                 std::size_t portion_bytes);
 
   /// Moves to the next event. Returns false at the end.
   bool next();
-  [[nodiscard]] const EventData& event() const { return event_; }
-  /// Whether events were lost to damage right before this one.
-  [[nodiscard]] bool follows_gap() const { return follows_gap_; }
+  [[nodiscard]] const EventData& event() const { return reader_.event; }
 
  private:
   bool next_portion();
@@ -51,7 +73,7 @@ class LocationCursor {
 
   const trace::Archive& archive_;
   EventFile file_;  ///< `first_chunk` is the next to start.
-  std::shared_ptr<const trace::LocalDefinitions> local_;
+  trace::LocalDefinitions local_;
   trace::Findings& findings_;
   std::size_t portion_bytes_;
   format::ChunkReader chunk_;
@@ -59,22 +81,20 @@ class LocationCursor {
   EventNumbering numbering_;
   format::Buffer<std::int64_t> times_;
   std::size_t next_index_ = 0;
-  std::size_t next_attribute_list_ = 0;
-  bool follows_gap_ = false;
-  EventData event_;
+  EventReader reader_;
 };
 
-/// The events that a plan's filter keeps, in time order across its locations; at equal times, in their order.
+/// The events that a filter keeps, in time order across its locations; at equal times, in their order.
 class MergedCursor {
  public:
-  explicit MergedCursor(ScanPlan plan);
+  MergedCursor(const trace::Archive& archive, trace::Filter filter);
   MergedCursor(const MergedCursor&) = delete;
   MergedCursor& operator=(const MergedCursor&) = delete;
   ~MergedCursor() = default;
 
   /// Null at the end.
   const EventData* next();
-  [[nodiscard]] const trace::Findings& findings() const { return plan_.findings; }
+  [[nodiscard]] const trace::Findings& findings() const { return findings_; }
 
  private:
   struct Waiting {
@@ -85,7 +105,9 @@ class MergedCursor {
 
   void advance(std::size_t cursor);
 
-  ScanPlan plan_;
+  const trace::Archive& archive_;
+  trace::Filter filter_;
+  trace::Findings findings_;
   std::vector<std::unique_ptr<LocationCursor>> cursors_;
   std::vector<Waiting> heap_;
   std::optional<std::size_t> current_;

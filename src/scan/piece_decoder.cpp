@@ -33,225 +33,201 @@ OTFMILL_VECTORISED std::size_t count_backward_steps(std::span<const std::uint64_
   return count;
 }
 
+/// What pairing and the owners of time depend on.
+EventKinds kinds_for(CallDetail calls, OwnerDetail owners) {
+  using enum EventKind;
+  EventKinds kinds{calling_context_enter, calling_context_leave, buffer_flush};
+  if (calls != CallDetail::none) {
+    kinds |= EventKinds{thread_task_switch, thread_task_complete, omp_task_switch,
+                        omp_task_complete,  thread_team_begin,    thread_team_end};
+  }
+  if (owners != OwnerDetail::none) kinds |= EventKinds{calling_context_sample};
+  return kinds;
+}
+
 }  // namespace
 
-void PieceDecoder::read(const trace::Location& location, format::ChunkExtent extent) {
-  location_ = &location;
-  chunk_.start(archive_.storage(), archive_.paths().events(location.id), extent);
+void PieceDecoder::read(const trace::Location& location, format::ChunkExtent extent, std::size_t most_bytes) {
+  piece_.location = &location;
+  piece_.bytes = &chunk_;
+  chunk_.start(archive_.storage(), archive_.paths().events(location.id), extent, most_bytes);
   chunk_.next();
 }
 
-void PieceDecoder::decode(const trace::LocalDefinitions& local, Piece& piece) {
+void PieceDecoder::decode(const trace::LocalDefinitions& local, const Contents& contents) {
   const format::EventFrames& frames = chunk_.frames();
-  piece.location = location_;
-  piece.times.resize(frames.size());
-  trace::convert_times(frames.ticks, local.correction(), archive_.clock(), options_.unit, piece.times.data());
-  piece.samples.clear();
-  piece.others.clear();
-  piece.attributes.clear();
-  piece.fields.clear();
-  piece.records_with_lists.clear();
-  find_regions(local, piece);
-
-  const bool in_order = count_backward_steps(frames.ticks) == 0;
-  const bool in_window = !in_order || piece.size() == 0 || window_.overlaps(piece.times[0], piece.times.back());
-  outside_window_ = !in_window;
-  decode_others(local, in_window, piece);
-  if (in_window) decode_attributes(local, piece);
-  if (!in_order) check_time_order(piece);
-  if (!options_.visible_regions.is_whole()) {
-    for (std::size_t i = 0; i < piece.size(); ++i) {
-      if (piece.steps[i] != 0 && !options_.visible_regions.keeps(piece.regions[i])) piece.steps[i] = 0;
+  piece_.local = &local;
+  piece_.times.resize(frames.size());
+  trace::convert_times(frames.ticks, local.correction(), archive_.clock(), options_.unit, piece_.times.data());
+  while (true) {
+    try {
+      return decode_events(contents);
+    } catch (const MalformedEvent& malformed) {
+      // Each try ends the chunk earlier, until what is left is sound.
+      chunk_.fail_at(malformed.event, malformed.cause);
+      piece_.times.resize(frames.size());
     }
   }
-  piece.codes = frames.codes;
 }
 
-void PieceDecoder::note(trace::Anomaly anomaly, std::int64_t time, std::uint64_t count) {
-  const trace::Clock& clock = archive_.clock();
-  if (options_.unit == trace::TimeUnit::ticks)
-    time = clock.nanoseconds({clock.origin.value + static_cast<std::uint64_t>(time)});
-  findings_.add(anomaly, location_->id, time, count);
+void PieceDecoder::drop_events() {
+  piece_.codes = {};
+  piece_.times.clear();
+  piece_.steps.clear();
+  piece_.regions.clear();
+  piece_.samples.clear();
+  piece_.others.clear();
+  piece_.attributes.clear();
+  piece_.findings = {};
 }
 
-void PieceDecoder::find_regions(const trace::LocalDefinitions& local, Piece& piece) {
+void PieceDecoder::decode_events(const Contents& contents) {
   const format::EventFrames& frames = chunk_.frames();
-  piece.steps.resize(frames.size());
-  piece.regions.resize(frames.size());
-  if (look_up_regions(frames.codes.data(), frames.operands.data(), frames.size(), local.region_indices(),
-                      piece.steps.data(), piece.regions.data()))
+  piece_.codes = frames.codes;
+  piece_.findings = {};
+  piece_.samples.clear();
+  piece_.attributes.clear();
+  in_time_order_ = count_backward_steps(frames.ticks) == 0;
+  outside_window_ =
+      in_time_order_ && piece_.size() > 0 && !contents.window.overlaps(piece_.times[0], piece_.times.back());
+  find_regions();
+
+  EventKinds kinds = kinds_for(contents.calls, contents.owners);
+  if (!outside_window_) kinds |= contents.events;
+  columns_.decode(chunk_, kinds, piece_.others);
+  for (const EventKind kind : piece_.others.kinds)
+    make_global(*format::find_record_type(format::Section::event, detail::to_bits(kind)), piece_.others.of(kind));
+  for (const std::uint32_t event : columns_.unknown)
+    anomalies_.add(trace::Anomaly::unknown_record, piece_.times[event]);
+  follow_contexts(EventKind::calling_context_enter, 1);
+  follow_contexts(EventKind::calling_context_leave, -1);
+  if (contents.samples && !outside_window_) decode_samples();
+  if (contents.attributes && !outside_window_) decode_attributes();
+
+  if (options_.visible_regions.is_whole()) return;
+  for (std::size_t i = 0; i < piece_.size(); ++i) {
+    if (piece_.steps[i] != 0 && !options_.visible_regions.keeps(piece_.regions[i])) piece_.steps[i] = 0;
+  }
+}
+
+void PieceDecoder::find_regions() {
+  const format::EventFrames& frames = chunk_.frames();
+  piece_.steps.resize(frames.size());
+  piece_.regions.resize(frames.size());
+  if (look_up_regions(frames.codes.data(), frames.operands.data(), frames.size(), piece_.local->region_indices(),
+                      piece_.steps.data(), piece_.regions.data()))
     return;
   for (std::uint32_t event = 0; event < frames.size(); ++event) {
-    if (piece.steps[event] == 0) continue;
-    set_region({static_cast<std::uint32_t>(local.global_id(IdSpace::region, frames.operands[event]))}, event, piece);
+    if (piece_.steps[event] == 0) continue;
+    const auto id = static_cast<std::uint32_t>(piece_.local->global_id(IdSpace::region, frames.operands[event]));
+    piece_.regions[event] = archive_.regions().index_of({id});
+    if (piece_.regions[event] >= archive_.regions().defined().size())
+      anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
   }
 }
 
-void PieceDecoder::set_region(RegionId region, std::uint32_t event, Piece& piece) {
-  piece.regions[event] = archive_.regions().index_of(region);
-  if (piece.regions[event] >= archive_.regions().defined().size())
-    note(trace::Anomaly::undefined_id, piece.times[event]);
-}
-
-void PieceDecoder::decode_others(const trace::LocalDefinitions& local, bool in_window, Piece& piece) {
-  const format::EventFrames& frames = chunk_.frames();
-  const std::uint32_t* next = frames.others.begin();
-  try {
-    while (next != frames.others.end()) {
-      const EventKind kind{frames.codes[*next]};
-      if (kind == EventKind::metric && in_window) {
-        decode_samples(local, next, piece);
-        continue;
-      }
-      if (const format::RecordType* plain = plain_types_[frames.codes[*next]]; plain != nullptr && in_window) {
-        decode_numbers(local, *plain, *next, piece);
-      } else if (in_window || kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
-        decode_other(local, *next, in_window, piece);
-      }
-      ++next;
+void PieceDecoder::make_global(const format::RecordType& type, const KindColumns& columns) {
+  const trace::LocalDefinitions& local = *piece_.local;
+  const auto check = [&](IdSpace space, std::uint64_t id, std::size_t row) {
+    const bool defined = archive_.definitions().resolves(space, id);
+    if (!defined) anomalies_.add(trace::Anomaly::undefined_id, piece_.times[columns.events[row]]);
+    return defined;
+  };
+  if (EventKind{type.code} == EventKind::program_begin) {
+    for (std::size_t row = 0; row < columns.size(); ++row) {
+      format::Record& record = piece_.others.program_begins[row];
+      local.make_global(type, record);
+      format::each_reference(type, record, [&](IdSpace space, std::uint64_t id) { check(space, id, row); });
     }
-  } catch (const format::Malformed& malformed) {
-    stop_at(*next, malformed, piece);
+    return;
+  }
+  for (const format::FieldType& field : type.fields) {
+    std::uint64_t* const cells = piece_.others.writable(columns.field(field.index).data());
+    for (std::size_t row = 0; field.meaning == format::Meaning::time && row < columns.size(); ++row)
+      cells[row] = local.correction().correct(cells[row]).value;
+    if (field.meaning != format::Meaning::id) continue;
+    // Most events name the same communicator, window or file as the one before.
+    std::optional<std::uint64_t> last_local;
+    std::uint64_t global = 0;
+    for (std::size_t row = 0; row < columns.size(); ++row) {
+      if (cells[row] != last_local) {
+        global = local.global_id(field.space, cells[row]);
+        if (check(field.space, global, row))
+          last_local = cells[row];
+        else
+          last_local.reset();
+      }
+      cells[row] = global;
+    }
   }
 }
 
-// Decodes Metric events until `next` is at another kind. They come in millions, so they do not go through
-// `decode_record`, and a metric is looked up only when it changes.
-void PieceDecoder::decode_samples(const trace::LocalDefinitions& local, const std::uint32_t*& next, Piece& piece) {
-  const format::EventFrames& frames = chunk_.frames();
+void PieceDecoder::follow_contexts(EventKind kind, std::int8_t step) {
+  const trace::CallingContexts& contexts = archive_.calling_contexts();
+  const KindColumns& columns = piece_.others.of(kind);
+  for (std::size_t row = 0; row < columns.size(); ++row) {
+    const std::uint32_t context = contexts.index_of(columns.field(0)[row]);
+    if (context == trace::CallingContexts::none) continue;
+    const std::uint32_t event = columns.events[row];
+    piece_.steps[event] = step;
+    piece_.regions[event] = contexts.region(context);
+    if (piece_.regions[event] >= archive_.regions().defined().size())
+      anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
+  }
+}
+
+// Metric events come in millions, so they do not go through `decode_record`, and a metric is looked up only when it
+// changes.
+void PieceDecoder::decode_samples() {
+  const std::uint32_t* const operands = chunk_.frames().operands.data();
   const format::ByteReader chunk = chunk_.reader_at(0);
   std::uint64_t last_local_id = UINT64_MAX;
   MetricId metric;
   std::span<const std::uint32_t> members;
-  for (const std::uint32_t* const end = frames.others.end();
-       next != end && EventKind{frames.codes[*next]} == EventKind::metric; ++next) {
-    const std::uint32_t event = *next;
-    format::ByteReader body = chunk.at(frames.operands[event]).record();
-    if (const std::uint32_t local_id = body.packed32(); local_id != last_local_id) {
-      last_local_id = local_id;
-      metric = {static_cast<std::uint32_t>(local.global_id(IdSpace::metric, local_id))};
-      members = archive_.members().of(metric);
+  for (const std::uint32_t event : columns_.metrics) {
+    try {
+      format::ByteReader body = chunk.at(operands[event]).record();
+      if (const std::uint32_t local_id = body.packed32(); local_id != last_local_id) {
+        last_local_id = local_id;
+        metric = {static_cast<std::uint32_t>(piece_.local->global_id(IdSpace::metric, local_id))};
+        members = archive_.members().of(metric);
+      }
+      const std::size_t count = body.byte();
+      Sample* const samples = piece_.samples.extend(count);
+      for (std::size_t place = 0; place < count; ++place) {
+        Sample& sample = samples[place];
+        const ValueType type{body.byte()};
+        sample.event = event;
+        sample.metric = metric.value;
+        sample.member = place < members.size() ? members[place] : archive_.members().index_of(metric, place);
+        sample.type = type == ValueType::float64 || type == ValueType::int64 ? type : ValueType::uint64;
+        sample.bits = body.packed64();
+      }
+      if (count > members.size()) anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
+    } catch (const format::Malformed& malformed) {
+      throw MalformedEvent{event, malformed};
     }
-    const std::size_t count = body.byte();
-    Sample* const samples = piece.samples.room(count);
-    for (std::size_t place = 0; place < count; ++place) {
-      Sample& sample = samples[place];
-      const ValueType type{body.byte()};
-      sample.event = event;
-      sample.metric = metric.value;
-      sample.member = place < members.size() ? members[place] : archive_.members().index_of(metric, place);
-      sample.type = type == ValueType::float64 || type == ValueType::int64 ? type : ValueType::uint64;
-      sample.bits = body.packed64();
-    }
-    piece.samples.resize(piece.samples.size() + count);
-    if (count > members.size()) note(trace::Anomaly::undefined_id, piece.times[event]);
   }
 }
 
-std::array<const format::RecordType*, 256> PieceDecoder::list_plain_types() {
-  const auto is_plain = [](const format::FieldType& field) {
-    const bool is_context = field.meaning == format::Meaning::id && field.space == IdSpace::calling_context;
-    return !field.is_list() && !field.added && field.meaning != format::Meaning::time && !is_context;
-  };
-  std::array<const format::RecordType*, 256> types{};
-  for (const format::RecordType& type : format::record_types()) {
-    if (type.section == format::Section::event && std::all_of(type.fields.begin(), type.fields.end(), is_plain))
-      types[type.code] = &type;
-  }
-  return types;
-}
-
-// What `decode_other` does, in one pass and without a record: in a trace of MPI calls, a third of the events come here.
-void PieceDecoder::decode_numbers(const trace::LocalDefinitions& local, const format::RecordType& type,
-                                  std::uint32_t event, Piece& piece) {
-  const EventKind kind{type.code};
-  format::ByteReader body = chunk_.reader_at(chunk_.frames().operands[event]);
-  if (!format::has_no_length(kind)) body = body.record();
-  const auto first = static_cast<std::uint32_t>(piece.fields.size());
-  std::uint64_t* to = piece.fields.room(record_.fields.size());
-  for (const format::FieldType& field : type.fields) {
-    std::uint64_t bits = field.wire == format::Wire::byte       ? body.byte()
-                         : field.wire == format::Wire::packed32 ? body.packed32()
-                                                                : body.packed64();
-    if (field.meaning == format::Meaning::id) {
-      bits = local.global_id(field.space, bits);
-      if (!archive_.definitions().resolves(field.space, bits)) note(trace::Anomaly::undefined_id, piece.times[event]);
-    }
-    *to++ = bits;
-  }
-  piece.fields.end_at(to);
-  OtherEvent& other = *piece.others.extend(1);
-  other.event = event;
-  other.fields = first;
-  other.kind = kind;
-}
-
-void PieceDecoder::decode_other(const trace::LocalDefinitions& local, std::uint32_t event, bool in_window,
-                                Piece& piece) {
-  const EventKind kind{chunk_.frames().codes[event]};
-  const format::RecordType* type = format::find_record_type(format::Section::event, chunk_.frames().codes[event]);
-  if (type == nullptr) return note(trace::Anomaly::unknown_record, piece.times[event]);
-  format::ByteReader reader = chunk_.reader_at(chunk_.frames().operands[event]);
-  format::decode_record(*type, reader, record_);
-  local.make_global(*type, record_);
-  format::each_reference(*type, record_, [&](IdSpace space, std::uint64_t id) {
-    if (!archive_.definitions().resolves(space, id)) note(trace::Anomaly::undefined_id, piece.times[event]);
-  });
-
-  if (kind == EventKind::calling_context_enter || kind == EventKind::calling_context_leave) {
-    const CallingContextId id{static_cast<std::uint32_t>(record_.fields[0])};
-    if (const auto region = archive_.regions().of(id)) {
-      piece.steps[event] = kind == EventKind::calling_context_enter ? 1 : -1;
-      set_region(*region, event, piece);
-    }
-  }
-  if (!in_window) return;
-  if (kind == EventKind::program_begin) {
-    piece.others.push_back({event, static_cast<std::uint32_t>(piece.records_with_lists.size()), kind});
-    piece.records_with_lists.push_back(record_);
-  } else {
-    piece.others.push_back({event, static_cast<std::uint32_t>(piece.fields.size()), kind});
-    piece.fields.append({record_.fields.data(), type->fields.size()});
-  }
-}
-
-void PieceDecoder::decode_attributes(const trace::LocalDefinitions& local, Piece& piece) {
+void PieceDecoder::decode_attributes() {
   const trace::Definitions& definitions = archive_.definitions();
   for (const auto [event, offset] : chunk_.frames().attribute_lists) {
     try {
       format::ByteReader reader = chunk_.reader_at(offset);
       format::decode_attribute_list(reader, attributes_);
     } catch (const format::Malformed& malformed) {
-      return stop_at(event, malformed, piece);
+      throw MalformedEvent{event, malformed};
     }
-    local.make_global(attributes_);
+    piece_.local->make_global(attributes_);
     for (const AttributeValue& entry : attributes_) {
       const auto space = format::space_of(entry.value.type);
       if (!definitions.resolves(IdSpace::attribute, entry.attribute.value) ||
           (space && !definitions.resolves(*space, entry.value.bits))) {
-        note(trace::Anomaly::undefined_id, piece.times[event]);
+        anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
       }
-      piece.attributes.push_back({event, entry});
+      piece_.attributes.push_back({event, entry});
     }
-  }
-}
-
-void PieceDecoder::stop_at(std::uint32_t event, const format::Malformed& malformed, Piece& piece) {
-  chunk_.fail_at(event, malformed);
-  piece.times.resize(event);
-  piece.steps.resize(event);
-  piece.regions.resize(event);
-  const auto drop_later = [&](auto& list) {
-    while (!list.empty() && list.back().event >= event) list.resize(list.size() - 1);
-  };
-  drop_later(piece.samples);
-  drop_later(piece.others);
-}
-
-void PieceDecoder::check_time_order(const Piece& piece) {
-  const auto& ticks = chunk_.frames().ticks;
-  for (std::size_t i = 1; i < ticks.size(); ++i) {
-    if (ticks[i] < ticks[i - 1]) note(trace::Anomaly::time_backwards, piece.times[i]);
   }
 }
 

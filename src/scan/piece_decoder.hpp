@@ -1,67 +1,78 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "format/chunk_reader.hpp"
+#include "scan/column_decoder.hpp"
+#include "scan/needs.hpp"
 #include "scan/piece.hpp"
 #include "trace/filter.hpp"
 #include "trace/local_definitions.hpp"
 
 namespace otfmill::scan {
 
+/// What holds for all consumers of a scan. Only the `fastotf2` layout changes any of it.
 struct DecodeOptions {
   trace::TimeUnit unit = trace::TimeUnit::nanoseconds;
   /// The Enters and Leaves of the regions that this does not keep are taken as absent, so they add no depth.
-  trace::Choice visible_regions;
+  trace::Choice visible_regions{};
+  /// If this is cleared, a Leave ends the innermost call whatever it names, and tasks are ignored.
+  bool names_decide = true;
 };
 
-/// Turns one chunk into the columns of a `Piece`, all but its calls. Not thread-safe: use one per thread.
+/// Counts anomalies of one piece.
+struct AnomalyCounter {
+  const trace::Clock& clock;
+  trace::TimeUnit unit;
+  Piece& piece;
+
+  /// `time` is in the scan's unit.
+  void add(trace::Anomaly anomaly, std::int64_t time) const {
+    if (unit == trace::TimeUnit::ticks)
+      time = clock.nanoseconds({clock.origin.value + static_cast<std::uint64_t>(time)});
+    piece.findings.add(anomaly, piece.location->id, time);
+  }
+};
+
+/// Turns one chunk into the columns of a `Piece`, all but its calls and owners. Not thread-safe: use one per thread.
 class PieceDecoder {
  public:
-  /// `window` is in the options' unit.
-  PieceDecoder(const trace::Archive& archive, const DecodeOptions& options, trace::Window window,
-               trace::Findings& findings)
-      : archive_(archive), options_(options), window_(window), findings_(findings) {}
+  PieceDecoder(const trace::Archive& archive, const DecodeOptions& options) : archive_(archive), options_(options) {}
 
-  /// Reads the chunk's bytes and finds its events.
-  void read(const trace::Location& location, format::ChunkExtent extent);
-  /// Afterwards `chunk().fault()` tells whether the piece stops at damage.
-  void decode(const trace::LocalDefinitions& local, Piece& piece);
+  /// Reads the chunk's bytes, or only about the first `most_bytes` of them, and finds its events.
+  void read(const trace::Location& location, format::ChunkExtent extent, std::size_t most_bytes = SIZE_MAX);
+  /// Afterwards `chunk().fault()` tells whether the piece stops at damage. The window is in the options' unit.
+  void decode(const trace::LocalDefinitions& local, const Contents& contents);
+  /// Takes all events out of the piece.
+  void drop_events();
 
+  Piece& piece() { return piece_; }
   [[nodiscard]] const format::ChunkReader& chunk() const { return chunk_; }
-
-  /// Whether all of the last piece lies on one side of the window.
+  [[nodiscard]] const AnomalyCounter& anomalies() const { return anomalies_; }
+  /// Whether no event of the piece is earlier than the one before it.
+  [[nodiscard]] bool in_time_order() const { return in_time_order_; }
+  /// Whether all of the piece lies on one side of the window.
   [[nodiscard]] bool outside_window() const { return outside_window_; }
 
-  /// Counts an anomaly at a time in the options' unit.
-  void note(trace::Anomaly anomaly, std::int64_t time, std::uint64_t count = 1);
-
  private:
-  static std::array<const format::RecordType*, 256> list_plain_types();
-  void decode_others(const trace::LocalDefinitions& local, bool in_window, Piece& piece);
-  void decode_samples(const trace::LocalDefinitions& local, const std::uint32_t*& next, Piece& piece);
-  void decode_numbers(const trace::LocalDefinitions& local, const format::RecordType& type, std::uint32_t event,
-                      Piece& piece);
-  void decode_other(const trace::LocalDefinitions& local, std::uint32_t event, bool in_window, Piece& piece);
-  void decode_attributes(const trace::LocalDefinitions& local, Piece& piece);
-  void stop_at(std::uint32_t event, const format::Malformed& malformed, Piece& piece);
-  void find_regions(const trace::LocalDefinitions& local, Piece& piece);
-  void set_region(RegionId region, std::uint32_t event, Piece& piece);
-  void check_time_order(const Piece& piece);
+  void decode_events(const Contents& contents);
+  void find_regions();
+  void make_global(const format::RecordType& type, const KindColumns& columns);
+  void follow_contexts(EventKind kind, std::int8_t step);
+  void decode_samples();
+  void decode_attributes();
 
   const trace::Archive& archive_;
   const DecodeOptions& options_;
-  trace::Window window_;
-  trace::Findings& findings_;
-  const trace::Location* location_ = nullptr;
-  /// By code: the kinds whose fields are all numbers and ids, and that do nothing to the call stack.
-  std::array<const format::RecordType*, 256> plain_types_ = list_plain_types();
-  bool outside_window_ = false;
   format::ChunkReader chunk_;
-  format::Record record_;
+  Piece piece_;
+  AnomalyCounter anomalies_{archive_.clock(), options_.unit, piece_};
+  ColumnDecoder columns_;
   std::vector<AttributeValue> attributes_;
+  bool in_time_order_ = true;
+  bool outside_window_ = false;
 };
 
 }  // namespace otfmill::scan

@@ -29,52 +29,9 @@ std::optional<std::int64_t> start_of(const trace::Archive& archive, const format
   }
 }
 
-}  // namespace
-
-std::vector<EventFile> find_event_files(const trace::Archive& archive, const trace::Filter& filter, unsigned threads,
-                                        trace::Findings& findings) {
-  const trace::Locations& locations = archive.locations();
-  std::vector<std::optional<std::uint64_t>> event_bytes(locations.size());
-  std::vector<std::uint8_t> has_definitions(locations.size());
-  constexpr std::size_t locations_per_thread = 64;
-  threads = static_cast<unsigned>(std::min<std::size_t>(threads, 1 + locations.size() / locations_per_thread));
-  base::parallel_for(locations.size(), threads, [&](std::size_t index, unsigned /*thread*/) {
-    if (filter.locations[index] == 0) return;
-    event_bytes[index] = archive.storage().size_if_present(archive.paths().events(locations[index].id));
-    has_definitions[index] =
-        archive.storage().size_if_present(archive.paths().definitions(locations[index].id)) ? 1 : 0;
-  });
-  const bool none_has_definitions =
-      std::find(has_definitions.begin(), has_definitions.end(), 1) == has_definitions.end() &&
-      !archive.any_local_definitions();
-
-  std::vector<EventFile> files;
-  trace::Findings missing;
-  for (const trace::Location& location : locations) {
-    const std::optional<std::uint64_t> bytes = event_bytes[location.index];
-    // libotf2 writes no files for a location that it was never asked to write to.
-    if (filter.locations[location.index] == 0 || (!bytes && location.declared_events == 0)) continue;
-    const bool defined = has_definitions[location.index] != 0;
-    const bool holds_events = bytes > format::chunk_header_bytes + format::timestamp_bytes;
-    if (!bytes) {
-      missing.damage.push_back(
-          trace::missing_file(archive.paths().events(location.id),
-                              "the location's " + base::counted(location.declared_events, "declared event")));
-    } else if (!defined && !none_has_definitions && holds_events) {
-      missing.damage.push_back(
-          trace::missing_file(archive.paths().definitions(location.id), trace::loss_without_local_definitions));
-    } else {
-      files.push_back({&location, *bytes, defined, 0, format::chunk_count(*bytes, archive.anchor().event_chunk_bytes)});
-    }
-  }
-  if (!missing.damage.empty() && !archive.salvage()) trace::refuse(missing.damage);
-  if (none_has_definitions && !files.empty()) findings.add(trace::Anomaly::no_local_definitions);
-  findings.merge(missing);
-  return files;
-}
-
+/// The time of each chunk's first event, in nanoseconds. Empty if one is damaged, or if they do not rise.
 std::vector<std::int64_t> chunk_starts(const trace::Archive& archive, const EventFile& file) {
-  trace::LocalDefinitions local(archive);
+  trace::LocalDefinitions local(archive, file.is_peer);
   trace::Findings found_again_by_the_scan;
   if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return {};
   const format::File events = archive.storage().open(archive.paths().events(file.location->id));
@@ -86,6 +43,56 @@ std::vector<std::int64_t> chunk_starts(const trace::Archive& archive, const Even
     starts.push_back(*start);
   }
   return starts;
+}
+
+}  // namespace
+
+std::vector<EventFile> find_event_files(const trace::Archive& archive, std::span<const Reach> reach, unsigned threads,
+                                        trace::Findings& findings) {
+  const trace::Locations& locations = archive.locations();
+  std::vector<std::optional<std::uint64_t>> event_bytes(locations.size());
+  std::vector<std::uint8_t> has_definitions(locations.size());
+  constexpr std::size_t locations_per_thread = 64;
+  threads = static_cast<unsigned>(std::min<std::size_t>(threads, 1 + locations.size() / locations_per_thread));
+  base::parallel_for(locations.size(), threads, [&](std::size_t index, unsigned /*thread*/) {
+    if (reach[index] == Reach::none) return;
+    event_bytes[index] = archive.storage().size_if_present(archive.paths().events(locations[index].id));
+    has_definitions[index] =
+        archive.storage().size_if_present(archive.paths().definitions(locations[index].id)) ? 1 : 0;
+  });
+
+  std::vector<EventFile> files;
+  trace::Findings missing;
+  std::vector<trace::Damage> refused;
+  std::optional<trace::LocalFiles> others;
+  for (const trace::Location& location : locations) {
+    const std::optional<std::uint64_t> bytes = event_bytes[location.index];
+    // libotf2 writes no files for a location that it was never asked to write to.
+    if (reach[location.index] == Reach::none || (!bytes && location.declared_events == 0)) continue;
+    const bool is_peer = reach[location.index] == Reach::peer;
+    const bool defined = has_definitions[location.index] != 0;
+    const bool lacks_definitions = !defined && bytes > format::chunk_header_bytes + format::timestamp_bytes;
+    if (!defined && !others) others = trace::survey_local_files(archive);
+    if (!bytes) {
+      const std::string loss = "the location's " + base::counted(location.declared_events, "declared event");
+      missing.damage.push_back(trace::missing_file(archive.paths().events(location.id), loss));
+    } else if (lacks_definitions && others == trace::LocalFiles::needed) {
+      missing.damage.push_back(
+          trace::missing_file(archive.paths().definitions(location.id), trace::loss_without_local_definitions));
+    } else {
+      if (lacks_definitions && others == trace::LocalFiles::idle)
+        findings.add(trace::Anomaly::some_local_definitions, location.id);
+      const std::uint64_t chunks = format::chunk_count(*bytes, archive.anchor().event_chunk_bytes);
+      files.push_back({&location, *bytes, defined, is_peer, 0, chunks});
+      continue;
+    }
+    missing.survivors[location.id] = 0;
+    if (!is_peer && !archive.salvage()) refused.push_back(missing.damage.back());
+  }
+  if (!refused.empty()) trace::refuse(refused);
+  if (others == trace::LocalFiles::absent && !files.empty()) findings.add(trace::Anomaly::no_local_definitions);
+  findings.merge(missing);
+  return files;
 }
 
 void skip_chunks_outside(const trace::Archive& archive, trace::Window window_ns, EventFile& file) {
@@ -100,36 +107,37 @@ void skip_chunks_outside(const trace::Archive& archive, trace::Window window_ns,
   file.first_chunk += std::max<std::uint64_t>(begun_before, 1) - 1;
 }
 
-ScanPlan::ScanPlan(const trace::Archive& archive, trace::Filter filter, std::vector<EventFile> event_files,
-                   unsigned threads, trace::Findings findings)
-    : archive(archive), filter(std::move(filter)), findings(std::move(findings)), files(std::move(event_files)) {
-  std::uint64_t in_unit = 0;
+ScanPlan::ScanPlan(const trace::Archive& archive, std::vector<EventFile> event_files, Order order, unsigned threads,
+                   trace::Findings findings)
+    : archive(archive), findings(std::move(findings)), files(std::move(event_files)), order(order) {
   for (std::uint32_t file = 0; file < files.size(); ++file) {
-    for (std::uint64_t index = files[file].first_chunk; index < files[file].end_chunk; ++index) {
-      const std::uint64_t size = extent({file, index}).bytes;
-      if (chunks.empty() || in_unit + size > unit_bytes) {
-        unit_starts.push_back(chunks.size());
-        in_unit = 0;
-      }
+    for (std::uint64_t index = files[file].first_chunk; index < files[file].end_chunk; ++index)
       chunks.push_back({file, index});
-      in_unit += size + bytes_per_open;
-      bytes += size;
+  }
+  if (order == Order::by_time) {
+    base::parallel_for(files.size(), threads, [&](std::size_t index, unsigned /*thread*/) {
+      if (files[index].end_chunk - files[index].first_chunk > 1)
+        files[index].starts = chunk_starts(archive, files[index]);
+    });
+    const auto key = [&](Chunk chunk) {
+      return std::pair(files[chunk.file].location->host, files[chunk.file].start_of(chunk.index));
+    };
+    std::stable_sort(chunks.begin(), chunks.end(), [&](Chunk a, Chunk b) { return key(a) < key(b); });
+  }
+  std::uint64_t in_unit = 0;
+  for (std::size_t place = 0; place < chunks.size(); ++place) {
+    const Chunk chunk = chunks[place];
+    const std::uint64_t size = extent(chunk).bytes;
+    const bool may_begin_unit = order != Order::whole_locations || chunk.index == files[chunk.file].first_chunk;
+    if (place == 0 || (may_begin_unit && in_unit + size > unit_bytes)) {
+      unit_starts.push_back(place);
+      in_unit = 0;
     }
+    in_unit += size + bytes_per_open;
+    bytes += size;
   }
   unit_starts.push_back(chunks.size());
   this->threads = static_cast<unsigned>(std::max<std::size_t>(std::min<std::size_t>(threads, units()), 1));
-}
-
-ScanPlan plan_scan(const trace::Archive& archive, trace::Filter filter, unsigned threads, Pairing pairing) {
-  threads = base::thread_count(threads);
-  trace::Findings findings = archive.findings();
-  std::vector<EventFile> files = find_event_files(archive, filter, threads, findings);
-  if (pairing == Pairing::none && !filter.window.is_whole()) {
-    base::parallel_for(files.size(), threads, [&](std::size_t index, unsigned /*thread*/) {
-      skip_chunks_outside(archive, filter.window, files[index]);
-    });
-  }
-  return {archive, std::move(filter), std::move(files), threads, std::move(findings)};
 }
 
 }  // namespace otfmill::scan

@@ -1,52 +1,21 @@
 #pragma once
 
-// The parallel scan. Threads take the plan's units in order, so one huge location keeps all of them busy.
+// One pass over a plan's chunks. Threads take the units in order, so one huge location keeps all of them busy.
 
 #include <cstdint>
-#include <deque>
 #include <functional>
-#include <optional>
+#include <span>
+#include <tuple>
 #include <vector>
 
 #include "otfmill/options.hpp"
-#include "scan/piece.hpp"
+#include "scan/consumer.hpp"
 #include "scan/piece_decoder.hpp"
 #include "scan/plan.hpp"
 
 namespace otfmill::scan {
 
-/// What one thread of a scan does with its pieces.
-class ScanWorker {
- public:
-  ScanWorker() = default;
-  ScanWorker(const ScanWorker&) = delete;
-  ScanWorker& operator=(const ScanWorker&) = delete;
-  virtual ~ScanWorker() = default;
-
-  /// Called before the first piece of each of the plan's units.
-  virtual void begin_unit(std::size_t /*unit*/) {}
-  /// Called first, for one piece of a location at a time and in their order, so that state which is kept for each
-  /// location needs no lock. The location's other pieces wait meanwhile: keep it short.
-  virtual void in_order(const Piece& /*piece*/) {}
-  /// Called next, while other threads are at any other pieces.
-  virtual void process(const Piece& /*piece*/) {}
-  /// Called after the unit's last piece.
-  virtual void end_unit(std::size_t /*unit*/) {}
-};
-
-/// Which rows of `Piece::calls` the workers use. The fewer, the faster calls are paired.
-enum class CallRows : std::uint8_t { all, overlapping_window, none };
-
-struct ScanOptions {
-  Pairing pairing = Pairing::calls;
-  CallRows call_rows = CallRows::all;
-  /// Whether to fill `Piece::open_before` and `open_after`.
-  bool stacks = false;
-  /// Unless this is cleared, salvaging fails where events need global definitions that were lost to damage.
-  bool needs_names = true;
-  DecodeOptions decoding;
-  std::function<void(const Progress&)> progress;
-};
+using ProgressCallback = std::function<void(const Progress&)>;
 
 struct ThreadTiming {
   std::uint64_t process = 0;  ///< Its rank, where several share the work.
@@ -59,27 +28,34 @@ struct ThreadTiming {
   double worker_seconds = 0;
 };
 
-struct ScanReport {
-  std::uint64_t events = 0;
-  /// The times of the earliest and the latest event that was read, in the scan's unit.
-  std::optional<trace::Window> span;
-  /// The archive's and the plan's too.
-  trace::Findings findings;
-  std::vector<ThreadTiming> threads;
+/// A time in which the tracer wrote its buffer out.
+struct BufferFlush {
+  std::uint32_t location;  ///< In `Locations`.
+  trace::Window time;
 };
 
-/// `worker_of(thread)` is called once on each of `plan.threads` threads. Damage throws `DamageError` unless the
-/// archive is being salvaged. No unit starts more than a few units after the oldest that is still unfinished, which
-/// bounds what workers must hold to put their results in order.
-ScanReport scan(const ScanPlan& plan, const ScanOptions& options,
-                const std::function<ScanWorker&(unsigned)>& worker_of);
+struct ScanReport {
+  std::uint64_t events = 0;
+  /// From the first event that was read to the last.
+  std::optional<trace::Window> span{};
+  /// The archive's and the plan's too.
+  trace::Findings findings{};
+  std::vector<BufferFlush> flushes{};
+  std::vector<ThreadTiming> threads{};
 
-/// Scans with a `Worker(arguments...)` for each thread, and leaves them in `workers` for their results.
-template <class Worker, class... Arguments>
-ScanReport scan_with(std::deque<Worker>& workers, const ScanPlan& plan, const ScanOptions& options,
-                     Arguments&&... arguments) {
-  for (unsigned thread = 0; thread < plan.threads; ++thread) workers.emplace_back(arguments...);
-  return scan(plan, options, [&](unsigned thread) -> ScanWorker& { return workers[thread]; });
-}
+  /// Adds the report on other chunks.
+  void merge(const ScanReport& other);
+
+  static auto fields(auto& it) { return std::tie(it.events, it.span, it.findings, it.flushes, it.threads); }
+};
+
+/// What the consumers that read a location need of it together.
+Contents contents_for(std::span<Consumer* const> consumers, const trace::Location& location);
+
+/// Feeds the consumers, whose `needs.locations` are all filled in. Damage throws `DamageError` unless the archive is
+/// being salvaged. No unit starts more than a few units after the oldest that is still unfinished, which bounds what
+/// workers must hold to put their results in order.
+ScanReport scan(const ScanPlan& plan, std::span<Consumer* const> consumers, const DecodeOptions& options,
+                const ProgressCallback& progress);
 
 }  // namespace otfmill::scan

@@ -3,7 +3,7 @@
 namespace otfmill::scan {
 
 ScanSchedule::ScanSchedule(const ScanPlan& plan) : lead_(2 * std::size_t{plan.threads}), finished_(plan.units()) {
-  for (const EventFile& file : plan.files) turns_.push_back(file.first_chunk);
+  for (const EventFile& file : plan.files) turns_.push_back({file.first_chunk, file.first_chunk});
 }
 
 std::optional<std::size_t> ScanSchedule::take_unit() {
@@ -21,15 +21,15 @@ void ScanSchedule::finish_unit(std::size_t unit) {
   changed_.notify_all();
 }
 
-bool ScanSchedule::await_turn(ScanPlan::Chunk chunk) {
+bool ScanSchedule::await_turn(ScanPlan::Chunk chunk, Turn turn) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return stopped_ || turns_[chunk.file] == chunk.index; });
+  changed_.wait(lock, [&] { return stopped_ || turns_[chunk.file][static_cast<std::size_t>(turn)] == chunk.index; });
   return !stopped_;
 }
 
-void ScanSchedule::end_turn(ScanPlan::Chunk chunk) {
+void ScanSchedule::end_turn(ScanPlan::Chunk chunk, Turn turn) {
   const std::lock_guard lock(mutex_);
-  turns_[chunk.file] = chunk.index + 1;
+  turns_[chunk.file][static_cast<std::size_t>(turn)] = chunk.index + 1;
   changed_.notify_all();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -20,9 +21,12 @@ class ScanSchedule {
   std::optional<std::size_t> take_unit();
   void finish_unit(std::size_t unit);
 
-  /// Waits until the file's earlier chunks have had their turns. Returns false after `stop`.
-  bool await_turn(ScanPlan::Chunk chunk);
-  void end_turn(ScanPlan::Chunk chunk);
+  /// Each chunk gets two turns: one in which the scan settles it, and one for the consumers.
+  enum class Turn : std::uint8_t { settle, consume };
+
+  /// Waits until the file's earlier chunks have had this turn. Returns false after `stop`.
+  bool await_turn(ScanPlan::Chunk chunk, Turn turn);
+  void end_turn(ScanPlan::Chunk chunk, Turn turn);
 
   void stop();
 
@@ -33,7 +37,7 @@ class ScanSchedule {
   std::size_t next_unit_ = 0;
   std::size_t oldest_unfinished_ = 0;
   std::vector<bool> finished_;
-  std::vector<std::uint64_t> turns_;  ///< For each file, the chunk that is next.
+  std::vector<std::array<std::uint64_t, 2>> turns_;  ///< For each file and turn, the chunk that is next.
   bool stopped_ = false;
 };
 

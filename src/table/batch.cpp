@@ -2,12 +2,26 @@
 
 #include <fmt/core.h>
 
+#include <stdexcept>
+
 #include "otfmill/error.hpp"
 
 namespace otfmill::table {
 
 ColumnSchema column(std::string name, ColumnType type, std::string doc) {
   return {.name = std::move(name), .type = type, .doc = std::move(doc)};
+}
+
+ColumnSchema time_column(std::string name, std::string doc) {
+  return column(std::move(name), ColumnType::int64, std::move(doc)).in(Unit::nanoseconds);
+}
+
+ColumnSchema bytes_column(std::string name, std::string doc) {
+  return column(std::move(name), ColumnType::int64, std::move(doc)).in(Unit::bytes);
+}
+
+ColumnSchema rank_column(std::string name, std::string doc) {
+  return column(std::move(name), ColumnType::int64, std::move(doc)).in(Unit::id).or_null();
 }
 
 std::size_t Schema::index_of(std::string_view column) const {
@@ -17,11 +31,27 @@ std::size_t Schema::index_of(std::string_view column) const {
   throw UsageError(fmt::format("the table '{}' has no column '{}'", name, column));
 }
 
-SchemaPtr make_schema(std::string name, std::string doc, std::vector<ColumnSchema> columns, bool plain) {
-  for (ColumnSchema& column : columns) {
+SchemaPtr make_schema(std::string name, std::string doc, std::vector<ColumnSchema> columns) {
+  return make_schema({std::move(name), std::move(doc), std::move(columns)});
+}
+
+SchemaPtr make_schema(Schema schema) {
+  for (ColumnSchema& column : schema.columns) {
     if (column.type == ColumnType::text && !column.dictionary) column.dictionary = std::make_shared<base::Dictionary>();
   }
-  return std::make_shared<Schema>(Schema{std::move(name), std::move(doc), std::move(columns), plain});
+  return std::make_shared<Schema>(std::move(schema));
+}
+
+void Batch::check() const {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    const ColumnSchema& described = schema->columns[index];
+    const Cells& column = columns[index];
+    const bool may_be_null = described.nullable || schema->plain;
+    if ((described.list ? column.list_ends.size() : column.cells.size()) != rows() ||
+        (!may_be_null && std::find(column.valid.begin(), column.valid.end(), 0) != column.valid.end()))
+      throw std::logic_error(
+          fmt::format("the column '{}' of '{}' does not fit its schema", described.name, schema->name));
+  }
 }
 
 void Batch::clear() {

@@ -2,6 +2,7 @@
 
 // Rows in memory, as every table and analysis makes them and every output format takes them.
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -28,6 +29,29 @@ struct CsvStyle {
   bool same_cell = false;
 };
 
+/// What a column's cells are, which decides how they are shown to people.
+enum class Unit : std::uint8_t {
+  none,   ///< A count, any other number, or a name.
+  id,     ///< Such as a rank.
+  words,  ///< Text of our own, such as "late_sender".
+  nanoseconds,
+  seconds,
+  bytes,
+  bytes_per_second,
+  joules,
+  watts,
+  percent,
+  fraction,  ///< Shown as a percentage.
+  ratio,
+};
+
+/// The part that a column plays in a table of text.
+enum class InText : std::uint8_t {
+  shown,
+  hidden,
+  section,  ///< Each run of rows that agree in such columns stands under a heading.
+};
+
 struct ColumnSchema {
   std::string name;
   ColumnType type{};
@@ -37,6 +61,23 @@ struct ColumnSchema {
   /// What the cells of a text column are codes of. `make_schema` gives a text column its own if it has none.
   std::shared_ptr<base::Dictionary> dictionary;
   CsvStyle csv;
+  Unit unit = Unit::none;
+  InText in_text = InText::shown;
+  /// Its heading in the report, which leaves out the columns that have none.
+  std::string title;
+
+  [[nodiscard]] ColumnSchema in(Unit of_cells) && {
+    unit = of_cells;
+    return std::move(*this);
+  }
+  [[nodiscard]] ColumnSchema as(InText part) && {
+    in_text = part;
+    return std::move(*this);
+  }
+  [[nodiscard]] ColumnSchema titled(std::string heading) && {
+    title = std::move(heading);
+    return std::move(*this);
+  }
 
   [[nodiscard]] ColumnSchema or_null() && {
     nullable = true;
@@ -49,6 +90,12 @@ struct ColumnSchema {
 };
 
 ColumnSchema column(std::string name, ColumnType type, std::string doc = "");
+/// Of int64 nanoseconds.
+ColumnSchema time_column(std::string name, std::string doc);
+/// Of int64 bytes.
+ColumnSchema bytes_column(std::string name, std::string doc);
+/// Of MPI ranks, which may be unknown.
+ColumnSchema rank_column(std::string name, std::string doc);
 
 struct Schema {
   std::string name;
@@ -56,6 +103,10 @@ struct Schema {
   std::vector<ColumnSchema> columns;
   /// FastOTF2's files: text reads back as plain strings, and there is no layout version.
   bool plain = false;
+  /// In an analysis's result: the column that tells which rows matter most.
+  std::string weight{};
+  /// Whether the rows are a tree in depth-first order, with `parent`, `depth` and `name`.
+  bool is_tree = false;
 
   /// Throws `UsageError` if there is no such column.
   [[nodiscard]] std::size_t index_of(std::string_view column) const;
@@ -63,7 +114,8 @@ struct Schema {
 
 using SchemaPtr = std::shared_ptr<const Schema>;
 
-SchemaPtr make_schema(std::string name, std::string doc, std::vector<ColumnSchema> columns, bool plain = false);
+SchemaPtr make_schema(std::string name, std::string doc, std::vector<ColumnSchema> columns);
+SchemaPtr make_schema(Schema schema);
 
 /// Every cell is 64 bits whatever the type: an integer (sign-extended), a double's bits, or a dictionary code.
 /// One width keeps each writer's kernels few.
@@ -86,6 +138,16 @@ struct Cells {
     cells.append(count, 0);
   }
   void add_or_null(std::uint64_t bits, bool present) { present ? add(bits) : add_nulls(1); }
+  /// Adds `bits_at(0)`, `bits_at(1)` and so on, with a null in place of each that is `null_bits`.
+  template <class BitsAt>
+  void add_each(std::size_t count, std::uint64_t null_bits, BitsAt bits_at) {
+    std::uint64_t* const added = cells.extend(count);
+    bool any_null = false;
+    for (std::size_t i = 0; i < count; ++i) any_null |= (added[i] = bits_at(i)) == null_bits;
+    if (!any_null) return;
+    valid.append(cells.size() - count - valid.size(), 1);
+    std::transform(added, added + count, valid.extend(count), [&](std::uint64_t bits) { return bits != null_bits; });
+  }
   void end_list() { list_ends.push_back(cells.size()); }
 };
 
@@ -103,6 +165,8 @@ struct Batch {
     return (*schema->columns[column].dictionary)[columns[column].cells[row]];
   }
 
+  /// Throws `std::logic_error` unless the columns are equally long, and have nulls only where the schema allows.
+  void check() const;
   /// Keeps the memory.
   void clear();
   /// Adds rows of `other`, which has the same schema.
@@ -112,7 +176,7 @@ struct Batch {
   /// its dictionary's lock, so tables with a row for each event keep codes and fill `columns` themselves.
   template <class T>
   void add(std::size_t column, const T& value) {
-    const ColumnSchema& described = schema->columns[column];
+    const ColumnSchema& described = schema->columns.at(column);
     if constexpr (std::is_same_v<T, std::nullopt_t>) {
       columns[column].add_nulls(1);
     } else if constexpr (requires { value.has_value(); }) {
@@ -136,6 +200,14 @@ struct Batch {
   SchemaPtr schema;
   std::vector<Cells> columns;
 };
+
+/// A cell that may be null. With `?:` in its place, GCC 12 warns that the absent value is uninitialised.
+template <class Number>
+std::optional<Number> only_if(bool present, Number value) {
+  std::optional<Number> cell = value;
+  if (!present) cell.reset();
+  return cell;
+}
 
 /// Shows the batch in slices of at most `batch_rows`; not at all if it is empty.
 void each_slice(const Batch& batch, const std::function<void(const Batch&)>& visit);

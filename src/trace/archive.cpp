@@ -20,7 +20,8 @@ Archive::Archive(ArchiveHead head, OpenOptions options)
       locations_(definitions_),
       regions_(definitions_, path_),
       members_(definitions_, path_),
-      communicators_(definitions_, locations_) {
+      communicators_(definitions_, locations_),
+      calling_contexts_(definitions_, regions_) {
   check_definitions();
 }
 
@@ -55,7 +56,7 @@ Definitions Archive::read_definitions(ArchiveHead& head) {
 Clock Archive::read_clock() {
   const auto clocks = definitions_.all<definition::ClockProperties>();
   if (!clocks.empty() && clocks.back().timer_resolution != 0)
-    return {clocks.back().timer_resolution, {clocks.back().global_offset}};
+    return {clocks.back().timer_resolution, {clocks.back().global_offset}, clocks.back().trace_length};
   findings_.add(Anomaly::no_clock);
   return {.origin = {clocks.empty() ? 0 : clocks.back().global_offset}};
 }
@@ -65,15 +66,6 @@ void Archive::check_definitions() {
     findings_.add(Anomaly::wrong_definition_count);
   findings_.add(Anomaly::duplicate_id, {}, {}, definitions_.duplicate_ids());
   findings_.add(Anomaly::undefined_id, {}, {}, definitions_.undefined_ids());
-}
-
-bool Archive::any_local_definitions() const {
-  std::call_once(looked_for_local_definitions_, [&] {
-    any_local_definitions_ = std::any_of(locations_.begin(), locations_.end(), [&](const Location& location) {
-      return storage_.size_if_present(paths_.definitions(location.id)).has_value();
-    });
-  });
-  return any_local_definitions_;
 }
 
 void Archive::require_sound_definitions(const Findings& findings) const {

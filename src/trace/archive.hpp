@@ -1,12 +1,12 @@
 #pragma once
 
-#include <mutex>
 #include <string>
 
 #include "format/anchor.hpp"
 #include "format/archive_paths.hpp"
 #include "otfmill/options.hpp"
 #include "trace/archive_head.hpp"
+#include "trace/calling_contexts.hpp"
 #include "trace/clock.hpp"
 #include "trace/communicators.hpp"
 #include "trace/definitions.hpp"
@@ -37,8 +37,7 @@ class Archive {
   [[nodiscard]] const MetricMembers& members() const { return members_; }
   [[nodiscard]] const Communicators& communicators() const { return communicators_; }
 
-  /// Whether any location has a file of definitions. The first call looks.
-  [[nodiscard]] bool any_local_definitions() const;
+  [[nodiscard]] const CallingContexts& calling_contexts() const { return calling_contexts_; }
 
   /// Throws `DamageError` if the findings show that rows would need definitions that were lost to damage.
   void require_sound_definitions(const Findings& findings) const;
@@ -60,8 +59,7 @@ class Archive {
   Regions regions_;
   MetricMembers members_;
   Communicators communicators_;
-  mutable std::once_flag looked_for_local_definitions_;
-  mutable bool any_local_definitions_ = false;
+  CallingContexts calling_contexts_;
 };
 
 }  // namespace otfmill::trace

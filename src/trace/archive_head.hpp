@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "format/archive_paths.hpp"
 #include "format/storage.hpp"
@@ -18,6 +19,7 @@ struct ArchiveHead {
   format::Storage storage;
 
   [[nodiscard]] format::ArchivePaths paths() const;
+  static auto fields(auto& it) { return std::tie(it.anchor_path, it.anchor, it.definitions, it.markers); }
 };
 
 /// The tar or zip file that `path` is, or leads into.

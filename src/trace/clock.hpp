@@ -7,11 +7,12 @@
 #include <span>
 #include <vector>
 
+#include "base/wide_sum.hpp"
 #include "otfmill/record_kinds.hpp"
 
 namespace otfmill::trace {
 
-__extension__ using Int128 = __int128;
+using base::Int128;
 
 constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
 
@@ -19,6 +20,8 @@ constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
 struct Clock {
   std::uint64_t ticks_per_second = nanoseconds_per_second;
   Ticks origin;
+  /// Of the run, in ticks, as the trace declares it. It is often wrong.
+  std::uint64_t length = 0;
 
   /// Since the origin, to the nearest nanosecond; halves round away from zero.
   [[nodiscard]] std::int64_t nanoseconds(Ticks time) const;

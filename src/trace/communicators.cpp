@@ -9,11 +9,6 @@ namespace {
 /// As the root of a collective on an inter-communicator, this means the location itself.
 constexpr std::uint32_t root_is_self = UINT32_MAX - 1;
 
-/// What all threads of one rank have in common.
-std::uint64_t identity_of(const Location& location) {
-  return location.rank ? *location.rank : (std::uint64_t{1} << 32) | location.process_group.value;
-}
-
 }  // namespace
 
 Communicators::Communicators(const Definitions& definitions, const Locations& locations) : locations_(locations) {
@@ -28,11 +23,11 @@ Communicators::Communicators(const Definitions& definitions, const Locations& lo
     if (both.first == nullptr || both.second == nullptr) continue;
     add(comm.communicator, both);
     for (Group* group : {both.first, both.second}) {
-      if (!group->identities.empty()) continue;
+      if (!group->processes.empty()) continue;
       for (const std::uint32_t member : group->members) {
-        if (member != no_member) group->identities.push_back(identity_of(locations[member]));
+        if (member != no_member) group->processes.push_back(locations[member].process);
       }
-      std::sort(group->identities.begin(), group->identities.end());
+      std::sort(group->processes.begin(), group->processes.end());
     }
   }
   for (const auto& window : definitions.all<definition::RmaWin>()) {
@@ -116,7 +111,7 @@ bool Communicators::in_first_group(CommId communicator, const Location& own) con
   const auto [first, second] = find(communicator);
   if (second == nullptr) return true;
   const auto has_own = [&](const Group& group) {
-    return std::binary_search(group.identities.begin(), group.identities.end(), identity_of(own));
+    return std::binary_search(group.processes.begin(), group.processes.end(), own.process);
   };
   return first->self ? !has_own(*second) : has_own(*first);
 }

@@ -30,9 +30,9 @@ class Communicators {
   struct Group {
     bool self = false;
     std::size_t size = 0;
-    const Group* ranks_of = nullptr;        ///< Set if events give ranks of this other group.
-    std::vector<std::uint32_t> members;     ///< By rank: the index of its location, or `no_member`.
-    std::vector<std::uint64_t> identities;  ///< Sorted; kept only for the groups of inter-communicators.
+    const Group* ranks_of = nullptr;       ///< Set if events give ranks of this other group.
+    std::vector<std::uint32_t> members;    ///< By rank: the index of its location, or `no_member`.
+    std::vector<std::uint32_t> processes;  ///< Sorted; kept only for the groups of inter-communicators.
   };
   struct Communicator {
     Group* first = nullptr;

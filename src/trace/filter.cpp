@@ -111,15 +111,15 @@ Filter::Filter(const Archive& archive, const Selection& selection)
     members = {mark_entries(archive, archive.members(), selection.metrics, "metric"), false};
 }
 
-Window Filter::window_in(TimeUnit unit, const Clock& clock) const {
-  Window converted = window;
+Window Window::in(TimeUnit unit, const Clock& clock) const {
+  Window converted = *this;
   if (unit == TimeUnit::nanoseconds) return converted;
   const auto since_origin = [&](Ticks time) {
     return static_cast<std::int64_t>(
         std::clamp<Int128>(Int128{time.value} - clock.origin.value, Window{}.from, Window{}.to));
   };
-  if (window.from != Window{}.from) converted.from = since_origin(clock.first_tick_at(window.from));
-  if (window.to != Window{}.to) converted.to = since_origin(clock.last_tick_at(window.to));
+  if (from != Window{}.from) converted.from = since_origin(clock.first_tick_at(from));
+  if (to != Window{}.to) converted.to = since_origin(clock.last_tick_at(to));
   return converted;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,8 +22,20 @@ struct Window {
   [[nodiscard]] bool contains(std::int64_t time) const { return from <= time && time <= to; }
   [[nodiscard]] bool overlaps(std::int64_t start, std::int64_t end) const { return start <= to && from <= end; }
   [[nodiscard]] bool is_whole() const { return *this == Window{}; }
+  /// The part that lies in `other`; without length if there is none.
+  [[nodiscard]] Window within(Window other) const {
+    const std::int64_t start = std::max(from, other.from);
+    return {start, std::max(start, std::min(to, other.to))};
+  }
+  [[nodiscard]] std::int64_t length() const { return to - from; }
+  /// The same window, which is in nanoseconds, in the unit of a scan.
+  [[nodiscard]] Window in(TimeUnit unit, const Clock& clock) const;
   bool operator==(const Window&) const = default;
 };
+
+inline void widen(std::optional<Window>& span, Window more) {
+  span = span ? Window{std::min(span->from, more.from), std::max(span->to, more.to)} : more;
+}
 
 /// Which entries of a `Catalog` are kept.
 struct Choice {
@@ -38,9 +52,6 @@ struct Choice {
 struct Filter {
   /// Throws `SelectionError` or `UsageError`.
   explicit Filter(const Archive& archive, const Selection& selection = {});
-
-  /// The window in the unit of a scan.
-  [[nodiscard]] Window window_in(TimeUnit unit, const Clock& clock) const;
 
   Window window;                        ///< In nanoseconds.
   std::vector<std::uint8_t> locations;  ///< By index: 1 if it is kept.

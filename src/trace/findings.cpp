@@ -13,7 +13,7 @@ namespace otfmill::trace {
 
 std::span<const AnomalyKind> anomaly_kinds() {
   static constexpr auto kinds = std::to_array<AnomalyKind>({
-      {"mismatched_leave", "A Leave names another region than the call that it ends"},
+      {"mismatched_leave", "A Leave names no open call, so it ends the innermost one"},
       {"stray_leave", "A Leave comes when no call is open; it gives no row"},
       {"unfinished_call", "A call never ends"},
       {"time_backwards", "An event is earlier than the one before it"},
@@ -25,8 +25,13 @@ std::span<const AnomalyKind> anomaly_kinds() {
       {"no_local_definitions", "No location has a definition file, so ids and times are taken as they are"},
       {"no_clock", "The clock's rate is not given, so a tick is taken as a nanosecond"},
       {"misplaced_clock_offset", "A clock offset is not later than the one before it; it is ignored"},
+      {"lost_leave", "A call has no Leave of its own; it ends with the call around it"},
+      {"overlapping_call", "A call ends after the call that it began in"},
+      {"leave_before_enter", "A Leave comes just before its own Enter; the call has no length"},
+      {"wild_time", "An event's time is far outside the run; it gets the time of its neighbour"},
+      {"some_local_definitions", "A location has no definition file, but no other location's changes ids or times"},
   });
-  static_assert(kinds.size() == static_cast<std::size_t>(Anomaly::misplaced_clock_offset) + 1);
+  static_assert(kinds.size() == static_cast<std::size_t>(Anomaly::some_local_definitions) + 1);
   return kinds;
 }
 
@@ -56,41 +61,28 @@ void Findings::add(Anomaly anomaly, LocationId location, std::optional<std::int6
 
 void Findings::merge(const Findings& other) {
   for (const auto& [key, entry] : other.anomalies) add(key.first, key.second, entry.first_ns, entry.count);
+  for (const auto& [location, events] : other.survivors) survivors[location] = std::max(survivors[location], events);
   if (other.damage.empty()) return;
-  damage.insert(damage.end(), other.damage.begin(), other.damage.end());
-  std::sort(damage.begin(), damage.end(), [](const Damage& a, const Damage& b) {
-    return std::tie(a.path, a.fault.offset) < std::tie(b.path, b.fault.offset);
-  });
+  const auto place = [](const Damage& one) { return std::tie(one.path, one.fault.offset); };
+  damage.insert(damage.begin(), other.damage.begin(), other.damage.end());
+  std::stable_sort(damage.begin(), damage.end(), [&](const Damage& a, const Damage& b) { return place(a) < place(b); });
+  const auto same = [&](const Damage& a, const Damage& b) { return place(a) == place(b); };
+  damage.erase(std::unique(damage.begin(), damage.end(), same), damage.end());
+}
+
+void Findings::unite(const Findings& other) {
+  Findings unseen = other;
+  for (auto& [key, entry] : unseen.anomalies) {
+    if (const auto seen = anomalies.find(key); seen != anomalies.end())
+      entry.count -= std::min(entry.count, seen->second.count);
+  }
+  merge(unseen);
 }
 
 std::uint64_t Findings::count(Anomaly anomaly) const {
   std::uint64_t total = 0;
   for (const auto& [key, entry] : anomalies) total += key.first == anomaly ? entry.count : 0;
   return total;
-}
-
-std::string Findings::anomaly_summary() const {
-  std::string summary;
-  for (std::size_t kind = 0; kind < anomaly_kinds().size(); ++kind) {
-    if (const std::uint64_t total = count(static_cast<Anomaly>(kind))) {
-      summary += fmt::format("{}{} {}", summary.empty() ? "anomalies: " : ", ", base::with_separators(total),
-                             anomaly_kinds()[kind].name);
-    }
-  }
-  return summary;
-}
-
-std::vector<std::string> Findings::warnings() const {
-  constexpr std::size_t most_shown = 20;
-  std::vector<std::string> lines;
-  for (std::size_t i = 0; i < std::min(damage.size(), most_shown); ++i) {
-    lines.push_back(fmt::format("{}; lost: {}", damage[i].message(), damage[i].loss));
-  }
-  if (damage.size() > most_shown)
-    lines.push_back(fmt::format("damage in {}; `otfmill check` lists all",
-                                base::counted(damage.size() - most_shown, "more place")));
-  if (!anomalies.empty()) lines.push_back(anomaly_summary() + "; see `otfmill check`");
-  return lines;
 }
 
 void refuse(std::span<const Damage> damage) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "format/chunk.hpp"
@@ -28,6 +29,11 @@ enum class Anomaly : std::uint8_t {
   no_local_definitions,
   no_clock,
   misplaced_clock_offset,
+  lost_leave,
+  overlapping_call,
+  leave_before_enter,
+  wild_time,
+  some_local_definitions,
 };
 
 struct AnomalyKind {
@@ -53,6 +59,8 @@ struct Damage {
   [[nodiscard]] std::string_view kind() const;
   /// Such as "run/traces/3.evt: truncated at byte 1048576".
   [[nodiscard]] std::string message() const;
+
+  static auto fields(auto& it) { return std::tie(it.path, it.fault.kind, it.fault.offset, it.fault.cause, it.loss); }
 };
 
 Damage missing_file(std::string path, std::string loss);
@@ -62,16 +70,19 @@ struct Findings {
   std::map<std::pair<Anomaly, LocationId>, AnomalyCount> anomalies;
   /// By path and offset.
   std::vector<Damage> damage;
+  /// For each location that has lost events to damage: how many of its events were read.
+  std::map<LocationId, std::uint64_t> survivors;
 
   void add(Anomaly anomaly, LocationId location = {}, std::optional<std::int64_t> time_ns = {},
            std::uint64_t count = 1);
+  /// Adds what was found in other events.
   void merge(const Findings& other);
+  /// Adds what another reading of the same events has found, and counts nothing twice.
+  void unite(const Findings& other);
+
   [[nodiscard]] std::uint64_t count(Anomaly anomaly) const;
 
-  /// One line that counts the anomalies by kind; empty if there are none.
-  [[nodiscard]] std::string anomaly_summary() const;
-  /// What every command tells its user: a line for each loss to damage, then that summary.
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  static auto fields(auto& it) { return std::tie(it.anomalies, it.damage, it.survivors); }
 };
 
 /// Throws a `DamageError` that names the files and suggests salvaging.

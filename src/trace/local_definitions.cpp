@@ -31,7 +31,8 @@ bool LocalDefinitions::read(const Location& location, Findings& findings,
       });
   findings.add(Anomaly::unknown_record, location.id, {}, summary.unknown_records);
   if (!summary.fault) return true;
-  report_damage({path, *summary.fault, loss_without_local_definitions}, archive_->salvage(), findings);
+  report_damage({path, *summary.fault, loss_without_local_definitions}, tolerates_damage_, findings);
+  findings.survivors[location.id] = 0;
   return false;
 }
 
@@ -74,6 +75,21 @@ void LocalDefinitions::make_global(std::vector<AttributeValue>& attributes) cons
     attribute.value = static_cast<std::uint32_t>(global_id(IdSpace::attribute, attribute.value));
     if (const auto space = format::space_of(value.type)) value.bits = global_id(*space, value.bits);
   }
+}
+
+LocalFiles survey_local_files(const Archive& archive) {
+  LocalFiles found = LocalFiles::absent;
+  for (const Location& location : archive.locations()) {
+    if (!archive.storage().size_if_present(archive.paths().definitions(location.id))) continue;
+    bool changes_events = false;
+    Findings ignored;
+    const bool sound = LocalDefinitions(archive, true).read(location, ignored, [&](const format::Record& record) {
+      changes_events |= record.section == format::Section::local_definition;
+    });
+    if (changes_events || !sound) return LocalFiles::needed;
+    found = LocalFiles::idle;
+  }
+  return found;
 }
 
 }  // namespace otfmill::trace

@@ -17,10 +17,11 @@ constexpr const char* loss_without_local_definitions = "the location's events, w
 class LocalDefinitions {
  public:
   /// For a location that has no file of definitions: ids and times stay as they are.
-  explicit LocalDefinitions(const Archive& archive) : archive_(&archive) {}
+  explicit LocalDefinitions(const Archive& archive, bool tolerates_damage = false)
+      : archive_(&archive), tolerates_damage_(tolerates_damage || archive.salvage()) {}
 
   /// Reads the location's file, and shows each record to `on_record` if that is given. Returns false if the file is
-  /// damaged and the archive is being salvaged: without it the events would get wrong names and times.
+  /// damaged and that is tolerated, as when salvaging: without it the events would get wrong names and times.
   bool read(const Location& location, Findings& findings,
             const std::function<void(const format::Record&)>& on_record = {});
 
@@ -55,9 +56,19 @@ class LocalDefinitions {
   void index_regions(const Mapping& mapping);
 
   const Archive* archive_;
+  bool tolerates_damage_;
   std::array<std::optional<Mapping>, format::mapping_type_count> mappings_;
   std::vector<std::uint32_t> region_indices_;
   ClockCorrection correction_;
 };
+
+/// What the locations' own files of definitions say about one that is missing.
+enum class LocalFiles : std::uint8_t {
+  absent,  ///< There are none.
+  idle,    ///< None has a mapping table or a clock offset.
+  needed,
+};
+
+LocalFiles survey_local_files(const Archive& archive);
 
 }  // namespace otfmill::trace

@@ -1,55 +1,117 @@
 #include "trace/locations.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
+#include "base/key_index.hpp"
 #include "base/text.hpp"
 
 namespace otfmill::trace {
 namespace {
 
-LocationGroupId process_of(const Definitions& definitions, LocationGroupId id) {
-  const auto group = definitions.find<definition::LocationGroup>(id);
-  const bool created = group && definitions.find<definition::LocationGroup>(group->creating_location_group);
-  return created ? group->creating_location_group : id;
-}
-
-/// The nearest system tree node above the process that is a whole machine, or else the one right above it.
-std::string host_of(const Definitions& definitions, LocationGroupId process) {
-  constexpr int most_levels = 16;  // Also ends the walk where parents form a cycle.
-  const auto group = definitions.find<definition::LocationGroup>(process);
-  if (!group) return "";
-  auto node = definitions.find<definition::SystemTreeNode>(group->system_tree_parent);
-  for (int level = 0; node && level < most_levels; ++level) {
-    if (base::lower_case(definitions.text(node->class_name)) == "node") return definitions.text(node->name);
-    node = definitions.find<definition::SystemTreeNode>(node->parent);
+/// Finds the machine that a node of the system tree is in.
+class HostFinder {
+ public:
+  explicit HostFinder(const Definitions& definitions) : definitions_(definitions) {
+    for (const auto& [node, domain] : definitions.all<definition::SystemTreeNodeDomain>()) {
+      if (domain == SystemTreeDomain::shared_memory) shared_memories_.insert(node);
+      if (domain > SystemTreeDomain::shared_memory) parts_of_hosts_.insert(node);
+    }
   }
-  return definitions.name(IdSpace::system_tree_node, group->system_tree_parent.value);
-}
+
+  /// The shared-memory node above it or, failing that, the nearest one above sockets, cores and devices.
+  [[nodiscard]] std::string host_of(SystemTreeNodeId start) const {
+    constexpr int most_levels = 16;  // Also ends the walk where parents form a cycle.
+    constexpr std::array parts{"numa", "socket", "package", "cache", "core", "cpu", "pu", "thread"};
+    std::optional<StringId> of_class_node;
+    std::optional<StringId> above_parts;
+    auto node = definitions_.find<definition::SystemTreeNode>(start);
+    for (int level = 0; node && level < most_levels; ++level) {
+      if (shared_memories_.contains(node->system_tree_node)) return definitions_.text(node->name);
+      const std::string kind = base::lower_case(definitions_.text(node->class_name));
+      const bool is_part = parts_of_hosts_.contains(node->system_tree_node) || kind.ends_with("device") ||
+                           std::find(parts.begin(), parts.end(), kind) != parts.end();
+      if (!of_class_node && kind == "node") of_class_node = node->name;
+      if (!above_parts && !is_part) above_parts = node->name;
+      node = definitions_.find<definition::SystemTreeNode>(node->parent);
+    }
+    if (!of_class_node && !above_parts) return definitions_.name(IdSpace::system_tree_node, start.value);
+    return definitions_.text(of_class_node ? *of_class_node : *above_parts);
+  }
+
+ private:
+  const Definitions& definitions_;
+  std::set<SystemTreeNodeId> shared_memories_;
+  std::set<SystemTreeNodeId> parts_of_hosts_;
+};
 
 }  // namespace
 
 Locations::Locations(const Definitions& definitions) {
   definitions.each_current<definition::Location>([&](const definition::Location& defined) {
+    const LocationGroupId own = defined.location_group;
+    const auto group = definitions.find<definition::LocationGroup>(own);
+    const bool created = group && definitions.find<definition::LocationGroup>(group->creating_location_group);
+    const LocationGroupId creator = created ? group->creating_location_group : own;
+    const bool is_process = group && group->location_group_type == LocationGroupType::process;
     locations_.push_back({.id = defined.location,
                           .type = defined.location_type,
                           .declared_events = defined.number_of_events,
-                          .group = defined.location_group,
-                          .process_group = process_of(definitions, defined.location_group),
-                          .thread = thread_names_->code_of(definitions.text(defined.name))});
+                          .group = own,
+                          .process_group = is_process ? own : creator,
+                          .creator_group = creator,
+                          .thread_name = thread_names_->code_of(definitions.text(defined.name))});
   });
   std::sort(locations_.begin(), locations_.end(), [](const Location& a, const Location& b) {
     return std::tie(a.process_group, a.id) < std::tie(b.process_group, b.id);
   });
+  const HostFinder hosts(definitions);
+  std::map<SystemTreeNodeId, std::uint32_t> host_by_node;
+  const auto name_of = [&](LocationGroupId group) {
+    return process_names_->code_of(definitions.name(IdSpace::location_group, group.value));
+  };
   for (std::uint32_t index = 0; index < locations_.size(); ++index) {
     Location& location = locations_[index];
     location.index = index;
-    location.process = process_names_->code_of(definitions.name(IdSpace::location_group, location.process_group.value));
-    location.host = base::valid_utf8(host_of(definitions, location.process_group));
+    location.process_name = name_of(location.process_group);
+    location.creator_name = name_of(location.creator_group);
+    const auto group = definitions.find<definition::LocationGroup>(location.process_group);
+    const auto [host, is_new] = host_by_node.try_emplace(group ? group->system_tree_parent : SystemTreeNodeId{});
+    if (is_new) host->second = host_names_.code_of(hosts.host_of(host->first));
+    location.host = host->second;
     by_id_.set(location.id.value, index);
   }
   assign_ranks(definitions);
+  base::KeyIndex numbers;
+  for (Location& location : locations_) {
+    location.process = numbers.number_of({location.process_group.value, location.rank.value_or(0)});
+    processes_.resize(numbers.size());
+    processes_[location.process].locations.push_back(&location);
+  }
+}
+
+std::string Locations::process_label(const Location& location) const {
+  const std::string& name = process_name(location);
+  return name.empty() ? "Process " + std::to_string(location.process_group.value) : name;
+}
+
+std::string Locations::thread_label(const Location& location) const {
+  const std::string& name = thread_name(location);
+  return name.empty() ? "Location " + std::to_string(location.id.value) : name;
+}
+
+std::vector<const Location*> Locations::in_display_order() const {
+  std::vector<const Location*> ordered;
+  for (const Location& location : locations_) ordered.push_back(&location);
+  const auto key = [](const Location* location) {
+    return std::tuple(location->rank.value_or(UINT32_MAX), location->process, location->type, location->id);
+  };
+  std::sort(ordered.begin(), ordered.end(), [&](const Location* a, const Location* b) { return key(a) < key(b); });
+  return ordered;
 }
 
 std::vector<const Location*> Locations::members_of(const definition::Group& group) const {

@@ -18,14 +18,17 @@ class Regions : public Catalog<Region> {
 
   [[nodiscard]] std::uint32_t index_of(RegionId id) const;
 
-  /// The innermost region of a calling context; nothing if the context is not defined.
-  [[nodiscard]] std::optional<RegionId> of(CallingContextId context) const {
-    if (!region_by_context_.contains(context.value)) return std::nullopt;
-    return RegionId{static_cast<std::uint32_t>(region_by_context_[context.value])};
+  /// Stands for the time in which the tracer writes its buffer out.
+  [[nodiscard]] std::uint32_t buffer_flush() const;
+
+  /// One name may have several regions.
+  [[nodiscard]] bool same_name(std::uint32_t one, std::uint32_t other) const {
+    return one == other || (*this)[one].name == (*this)[other].name;
   }
 
- private:
-  base::IdIndex<std::uint64_t> region_by_context_;  ///< Wide, to tell an undefined region from an absent context.
+  /// Unlike the index of a region that is not defined, its key is the same in every process.
+  [[nodiscard]] std::uint64_t key_of(std::uint32_t index) const;
+  [[nodiscard]] std::uint32_t index_of_key(std::uint64_t key) const;
 };
 
 }  // namespace otfmill::trace

@@ -62,4 +62,15 @@ std::vector<RankRange> parse_ranks(std::string_view text) {
   return ranges;
 }
 
+std::string ranks_text(std::vector<std::uint32_t> ranks) {
+  std::sort(ranks.begin(), ranks.end());
+  std::string text;
+  for (std::size_t first = 0, end = 0; first < ranks.size(); first = end) {
+    for (end = first + 1; end < ranks.size() && ranks[end] <= ranks[end - 1] + 1;) ++end;
+    text += fmt::format("{}{}", first > 0 ? "," : "", ranks[first]);
+    if (ranks[end - 1] != ranks[first]) text += fmt::format("-{}", ranks[end - 1]);
+  }
+  return text;
+}
+
 }  // namespace otfmill::trace

@@ -16,6 +16,9 @@ std::int64_t parse_time(std::string_view text);
 /// From such as "0-3,8".
 std::vector<RankRange> parse_ranks(std::string_view text);
 
+/// The reverse of that.
+std::string ranks_text(std::vector<std::uint32_t> ranks);
+
 std::string_view trimmed(std::string_view text);
 
 /// The trimmed parts of a comma-separated list, without empty ones.

@@ -20,8 +20,6 @@ std::optional<ArrowEnd> end_in(const match::MpiCall& call, std::int64_t time, co
   return ArrowEnd{call.location, time, call.region, call.start_ns};
 }
 
-}  // namespace
-
 void add_arrows(const match::MpiTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows) {
   for (const match::MessageEnd& send : traffic.sends) {
     if (send.partner == no_index) continue;
@@ -41,6 +39,19 @@ void add_arrows(const match::ActiveTraffic& traffic, const CallFilter& shown, st
     const auto to = end_in(call, run.start_ns, shown);
     if (from && to) arrows.push_back({*from, *to});
   }
+}
+
+}  // namespace
+
+Arrows::Arrows(scan::Scanner& scanner)
+    : mpi_(scanner.shared<match::MpiMatcher>()),
+      active_(match::has_active_messages(scanner.archive()) ? &scanner.shared<match::ActiveMatcher>() : nullptr) {}
+
+std::vector<Arrow> Arrows::find(const CallFilter& shown) const {
+  std::vector<Arrow> arrows;
+  add_arrows(mpi_.traffic(), shown, arrows);
+  if (active_ != nullptr) add_arrows(active_->traffic(), shown, arrows);
+  return arrows;
 }
 
 }  // namespace otfmill::view

@@ -35,8 +35,18 @@ struct CallFilter {
   }
 };
 
-/// These add an arrow for each message of which both ends are shown.
-void add_arrows(const match::MpiTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
-void add_arrows(const match::ActiveTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows);
+/// Adds the matchers of both kinds of message to a scanner.
+class Arrows {
+ public:
+  explicit Arrows(scan::Scanner& scanner);
+
+  /// After the pass: one for each message of which both ends are shown.
+  [[nodiscard]] std::vector<Arrow> find(const CallFilter& shown) const;
+  [[nodiscard]] const base::Notes& oddities() const { return mpi_.traffic().oddities; }
+
+ private:
+  const match::MpiMatcher& mpi_;
+  const match::ActiveMatcher* active_;
+};
 
 }  // namespace otfmill::view

@@ -3,72 +3,54 @@
 #include <atomic>
 
 namespace otfmill::view {
-namespace {
 
-class Surveyor : public scan::ScanWorker {
- public:
-  Surveyor(const scan::ScanPlan& plan, const SurveyExtras& extras, std::vector<LocationSurvey>& locations)
-      : regions_(plan.archive.regions()),
-        filter_(plan.filter),
-        with_tree_(extras.tree),
-        extra_(extras.make_worker ? extras.make_worker() : std::make_unique<scan::ScanWorker>()),
-        locations_(locations) {}
+Survey::Survey(const scan::Scanner& scanner)
+    : PerLocation(scanner.archive(),
+                  {{.window = scanner.filter().window, .samples = true, .owners = scan::OwnerDetail::frames}}),
+      filter_(scanner.filter()) {}
 
-  void in_order(const scan::Piece& piece) override {
-    extra_->in_order(piece);
-    LocationSurvey& location = locations_[piece.location->index];
-    for (const scan::Sample& sample : piece.samples) {
-      if (!keeps_sample(filter_, piece, sample)) continue;
-      const double value = sample.value().to_double();
-      auto series = location.series.begin() + location.place_of(sample);
-      if (series == location.series.end() || series->key != Series::key_of(sample)) {
-        series = location.series.insert(
-            series, Series{.key = Series::key_of(sample), .member = sample.member, .last_value = value});
-      }
-      series->rises |= value > series->last_value;
-      series->falls |= value < series->last_value;
-      series->last_value = value;
+void Survey::in_order(const scan::Piece& piece) {
+  LocationSurvey& location = state_of(piece);
+  if (!piece.owners.frames.empty())
+    trace::widen(location.span, {piece.owners.frames[0].begin, piece.owners.frames[0].end});
+  for (const scan::Sample& sample : piece.samples) {
+    if (!piece.is_kept(filter_, sample)) continue;
+    const double value = sample.value().to_double();
+    auto series = location.series.begin() + static_cast<std::ptrdiff_t>(location.place_of(sample));
+    if (series == location.series.end() || series->key != Series::key_of(sample)) {
+      series = location.series.insert(
+          series, Series{.key = Series::key_of(sample), .member = sample.member, .last_value = value});
     }
+    series->rises |= value > series->last_value;
+    series->falls |= value < series->last_value;
+    series->last_value = value;
   }
-
-  void process(const scan::Piece& piece) override {
-    extra_->process(piece);
-    const scan::Calls& calls = piece.calls;
-    std::uint64_t kept = 0;
-    for (std::size_t row = 0; row < calls.size(); ++row) {
-      kept += filter_.window.overlaps(calls.start[row], calls.end[row]) ? 1 : 0;
-    }
-    if (with_tree_) tree.add(piece, regions_, filter_.window);
-    std::atomic_ref(locations_[piece.location->index].calls).fetch_add(kept, std::memory_order_relaxed);
-  }
-
-  CallTree tree;
-
- private:
-  const trace::Regions& regions_;
-  const trace::Filter& filter_;
-  bool with_tree_;
-  std::unique_ptr<scan::ScanWorker> extra_;
-  std::vector<LocationSurvey>& locations_;
-};
-
-}  // namespace
-
-scan::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read) {
-  return {.stacks = true, .decoding = {.visible_regions = filter.regions}, .progress = read.progress};
 }
 
-Survey survey(const scan::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras) {
-  Survey found;
-  found.locations.resize(plan.archive.locations().size());
-  std::deque<Surveyor> workers;
-  found.report = scan::scan_with(workers, plan, hiding_regions(plan.filter, read), plan, extras, found.locations);
+void Survey::process(const scan::Piece& piece) {
+  const scan::Owners& owners = piece.owners;
+  std::uint64_t own_calls = 0;
+  std::uint64_t own_slices = 0;
+  for (std::size_t index = 1; index < owners.frames.size(); ++index) {
+    const scan::Frame& frame = owners.frames[index];
+    if (!filter_.window.overlaps(frame.begin, frame.end) || !filter_.regions.keeps(frame.region)) continue;
+    own_calls += owners.counts_as_call(index, filter_.window) ? 1 : 0;
+    own_slices += index > owners.inherited || frame.begin < filter_.window.from ? 1 : 0;
+  }
+  std::atomic_ref(state_of(piece).calls).fetch_add(own_calls, std::memory_order_relaxed);
+  std::atomic_ref(state_of(piece).slices).fetch_add(own_slices, std::memory_order_relaxed);
+}
 
-  found.tree = std::move(workers[0].tree);
-  for (std::size_t worker = 1; worker < workers.size(); ++worker) found.tree.add(workers[worker].tree);
-  for (const LocationSurvey& location : found.locations) found.calls += location.calls;
-  if (found.report.span) found.span = span_within(*found.report.span, plan.filter.window);
-  return found;
+void Survey::finish() {
+  std::optional<trace::Window> all;
+  for (const LocationSurvey& location : states()) {
+    calls += location.calls;
+    slices += location.slices;
+    if (location.span) trace::widen(all, *location.span);
+  }
+  if (!all) return;
+  events = *all;
+  span = events.within(filter_.window);
 }
 
 }  // namespace otfmill::view

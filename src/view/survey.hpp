@@ -1,6 +1,6 @@
 #pragma once
 
-// A scan that finds what a trace really holds, since an archive's declared counts and length are often wrong.
+// Finds what a trace really holds, since an archive's declared counts and length are often wrong.
 
 #include <algorithm>
 #include <cstdint>
@@ -8,8 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "scan/scan.hpp"
-#include "view/call_tree.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::view {
 
@@ -26,7 +25,12 @@ struct Series {
 
 struct LocationSurvey {
   std::uint64_t calls = 0;
-  std::vector<Series> series;  ///< By key.
+  /// The calls, and the frames that were only sampled.
+  std::uint64_t slices = 0;
+  std::optional<trace::Window> span;  ///< Of all its events.
+  std::vector<Series> series;         ///< By key.
+
+  static auto fields(auto& it) { return std::tie(it.calls, it.slices, it.span, it.series); }
 
   /// Where the sample's series is, or would have to go.
   [[nodiscard]] std::size_t place_of(const scan::Sample& sample) const {
@@ -35,36 +39,23 @@ struct LocationSurvey {
   }
 };
 
-/// All but `report` is of what the plan's filter keeps.
-struct Survey {
-  std::vector<LocationSurvey> locations;  ///< By index.
-  CallTree tree;                          ///< If it was asked for.
+/// Of what the filter keeps.
+class Survey final : public scan::PerLocation<LocationSurvey> {
+ public:
+  explicit Survey(const scan::Scanner& scanner);
+
+  void in_order(const scan::Piece& piece) override;
+  void process(const scan::Piece& piece) override;
+  void finish() override;
+
   std::uint64_t calls = 0;
-  /// The part of the window that lies between the first and the last event.
+  std::uint64_t slices = 0;
+  /// From the first event to the last, and the part of the window that lies in that.
+  trace::Window events{0, 0};
   trace::Window span{0, 0};
-  scan::ScanReport report;
+
+ private:
+  const trace::Filter& filter_;
 };
-
-/// What else is wanted of a survey's scan.
-struct SurveyExtras {
-  bool tree = false;
-  /// If set, each thread hands its pieces to one of these too.
-  std::function<std::unique_ptr<scan::ScanWorker>()> make_worker;
-};
-
-Survey survey(const scan::ScanPlan& plan, const ReadOptions& read, const SurveyExtras& extras = {});
-
-/// Options for a scan with stacks, in which the regions that the filter leaves out give their time to their callers.
-scan::ScanOptions hiding_regions(const trace::Filter& filter, const ReadOptions& read);
-
-/// The part of `events` that lies in the window; without length if there is none.
-inline trace::Window span_within(trace::Window events, trace::Window window) {
-  const std::int64_t from = std::max(events.from, window.from);
-  return {from, std::max(from, std::min(events.to, window.to))};
-}
-
-inline bool keeps_sample(const trace::Filter& filter, const scan::Piece& piece, const scan::Sample& sample) {
-  return filter.members.keeps(sample.member) && filter.window.contains(piece.times[sample.event]);
-}
 
 }  // namespace otfmill::view

@@ -40,16 +40,19 @@ def test_nested_calls_have_their_positions_depths_and_times(tmp_path):
         "region",
         "name",
         *CALL[3:],
+        "parent",
+        "end_event",
+        "rank",
     ]
 
 
-def test_a_leave_ends_the_innermost_call_whatever_it_names(tmp_path):
+def test_a_leave_that_names_no_open_call_ends_the_innermost(tmp_path):
     archive = Archive()
     thread = archive.location()
     thread.leave(1, "stray")
     thread.enter(10, "never ends")
     thread.enter(20, "inner")
-    thread.leave(30, "never ends")
+    thread.leave(30, "another name")
     assert rows(tables_of(archive, tmp_path), "calls", *CALL) == [
         (2, "never ends", 1, 10, None, None, None),
         (3, "inner", 2, 20, 30, 10, 10),

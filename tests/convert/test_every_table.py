@@ -38,9 +38,7 @@ def test_these_are_all_tables_and_each_has_rows(folders):
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_arrow_holds_the_rows_of_parquet(folders, name, request):
-    if name == "active_messages":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="its rows and its file have different dictionaries"))
+def test_arrow_holds_the_rows_of_parquet(folders, name):
     for trace in ("busy", "empty"):
         for part in (folders[trace, "arrow"] / name).iterdir():
             pyarrow.ipc.open_file(part).read_all().validate(full=True)

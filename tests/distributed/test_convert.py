@@ -88,12 +88,12 @@ def test_a_selection(odd_trace, tmp_path, options):
     convert_both_ways(3, odd_trace, tmp_path, *options)
 
 
-def test_a_window_that_skips_chunks(single_trace, tmp_path):
+def test_a_window_in_the_later_share(single_trace, tmp_path):
     otfmill("convert", single_trace, "-o", tmp_path / "all", "--tables", "calls")
     middle = table_rows(tmp_path / "all/calls")["end_ns"][-1].as_py() // 2
     shares = convert_both_ways(2, single_trace, tmp_path, "--tables", "metrics", "--from", f"{middle}ns")
     assert min(shares) > 0
-    assert sum(shares) < 0.75 * (single_trace.parent / "traces/0.evt").stat().st_size
+    assert table_rows(tmp_path / "shared/metrics")["call"].null_count == 0
 
 
 def overwrite(path, chunk, offset, data):
@@ -148,6 +148,6 @@ def test_only_the_mpi_programs_link_mpi(name):
     assert ("libmpi" in run("ldd", program(name)).stdout) == name.endswith("-mpi")
 
 
-def test_tables_that_match_across_locations_are_refused(tmp_path):
-    result = mpirun(2, "otfmill-mpi", "convert", SAMPLE, "-o", tmp_path / "out", "--tables", "messages", status=2)
-    assert "only `otfmill convert` writes it" in result.stderr
+def test_matched_messages_are_the_same(tmp_path):
+    convert_both_ways(3, SAMPLE, tmp_path, "--tables", "messages")
+    assert table_rows(tmp_path / "shared/messages").num_rows > 0

@@ -7,14 +7,17 @@
 #include <filesystem>
 
 #include "format/file.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::testing {
 namespace {
 
-class RowCollector : public scan::ScanWorker {
+class RowCollector : public scan::Consumer {
  public:
-  RowCollector(const trace::Archive& archive, Rows& rows) : archive_(archive), rows_(rows) {}
+  RowCollector(const scan::Scanner& scanner, Rows& rows)
+      : Consumer({scan::Contents::everything(scan::CallDetail::rows)}), archive_(scanner.archive()), rows_(rows) {
+    needs.contents.owners = scan::OwnerDetail::switches;
+  }
 
   void in_order(const scan::Piece& piece) override {
     const std::string place =
@@ -44,12 +47,12 @@ class RowCollector : public scan::ScanWorker {
   }
 
   static void add_events(const scan::Piece& piece, std::vector<std::string>& rows) {
-    for (const scan::OtherEvent& other : piece.others) {
+    for (const scan::OtherEvent& other : piece.others.in_order) {
       const auto& type = *format::find_record_type(format::Section::event, piece.codes[other.event]);
-      format::Record record;
-      piece.load(type, other, record);
+
       std::string row = fmt::format("{} {} {}", piece.first_event + other.event, piece.times[other.event], type.name);
-      for (const std::uint64_t field : record.fields) row += " " + std::to_string(field);
+      for (const format::FieldType& field : type.fields)
+        row += " " + std::to_string(piece.others.of(other.kind).field(field.index)[other.row]);
       rows.push_back(row);
     }
   }
@@ -82,11 +85,11 @@ void SpecimenCopy::replace(const std::string& file, format::ByteSpan bytes) cons
 
 ScanOutcome scan_rows(const std::string& anchor, bool salvage) {
   const trace::Archive archive(anchor, {.salvage = salvage});
-  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, {}), 1, scan::Pairing::calls);
+  scan::Scanner scanner(archive, {.threads = 1});
   ScanOutcome outcome;
-  std::deque<RowCollector> workers;
-  const scan::ScanReport report = scan::scan_with(workers, plan, {.stacks = true}, archive, outcome.rows);
-  for (const trace::Damage& damage : report.findings.damage) outcome.damaged_files.push_back(damage.path);
+  scanner.add<RowCollector>(outcome.rows);
+  scanner.scan();
+  for (const trace::Damage& damage : scanner.report().findings.damage) outcome.damaged_files.push_back(damage.path);
   return outcome;
 }
 

@@ -13,16 +13,20 @@ Trace sample_trace() { return Trace(OTFMILL_SAMPLE); }
 
 /// As `count` processes would, each with every `count`th location.
 Table profile_in_shares(const trace::Archive& archive, const ProfileOptions& options, std::size_t count) {
-  const scan::ScanPlan whole = scan::plan_scan(archive, trace::Filter(archive), 1);
-  const trace::Window span = analysis::event_span(whole).value();
-  std::vector<std::string> shares;
-  for (std::size_t share = 0; share < count; ++share) {
+  std::vector<std::string> parcels;
+  for (std::size_t share = 0;; ++share) {
+    scan::Scanner scanner(archive, {.threads = 2});
+    const analysis::Step step = analysis::start_profile({options})(scanner);
+    const scan::ScanPlan whole = scanner.plan();
     std::vector<scan::EventFile> files;
     for (std::size_t file = share; file < whole.files.size(); file += count) files.push_back(whole.files[file]);
-    shares.push_back(analysis::profile_share({archive, whole.filter, files, 2, {}}, options, span).sums);
+    scanner.run({archive, files, whole.order, 2, {}}, {});
+    parcels.push_back(scanner.pack());
+    if (parcels.size() < count) continue;
+    scanner.merge(parcels);
+    scanner.finish();
+    return Table(std::make_shared<detail::Batch>(step().value().table));
   }
-  return Table(
-      std::make_shared<detail::Batch>(analysis::merge_profile(archive, whole.filter, options, span, shares, {}).table));
 }
 
 std::vector<std::string> cells_as_text(const Table& table) {

@@ -234,7 +234,9 @@ def test_sections_without_data_are_left_out(show, tmp_path):
 
 
 def test_anomalies_are_told(show):
-    assert "mismatched leave" in findings(show(real_trace("scorep3.0-tracer-stencil64")))["Anomalies"]
+    assert (
+        "lost leave (2), overlapping call (1)" in findings(show(real_trace("scorep3.0-tracer-stencil64")))["Anomalies"]
+    )
 
 
 def test_damage_is_told_above_all_figures(show):

@@ -7,22 +7,27 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "base/saturating_sum.hpp"
 #include "base/sorted_entries.hpp"
+#include "base/wide_sum.hpp"
+#include "match/active_messages.hpp"
+#include "match/mpi_traffic.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::analysis {
 namespace {
 
+using table::bytes_column;
 using table::column;
+using table::rank_column;
+using table::time_column;
 
-void add_length(std::uint64_t bytes, base::SaturatingSum& sum) {
-  if (match::is_plausible_length(bytes)) sum.add(static_cast<std::int64_t>(bytes));
+void add_length(std::uint64_t bytes, base::Int128& sum) {
+  if (match::is_plausible_length(bytes)) sum += bytes;
 }
 
 struct Volume {
   std::int64_t messages = 0;
-  base::SaturatingSum bytes;
+  base::Int128 bytes = 0;
 
   void add(std::uint64_t length) {
     ++messages;
@@ -56,14 +61,17 @@ class SparseMatrix {
 
   [[nodiscard]] table::Batch rows() const {
     table::Batch batch(table::make_schema(
-        "comm", "The messages between each pair of ranks.",
-        {column("sender", ColumnType::int64).or_null(), column("receiver", ColumnType::int64).or_null(),
-         column("messages", ColumnType::int64), column("bytes", ColumnType::int64)}));
+        {.name = "comm",
+         .doc = "The messages between each pair of ranks.",
+         .columns = {rank_column("sender", "").titled("Sender"), rank_column("receiver", "").titled("Receiver"),
+                     column("messages", ColumnType::int64).titled("Messages"),
+                     bytes_column("bytes", "").titled("Volume")},
+         .weight = "bytes"}));
     const auto rank = [](std::uint32_t bits) { return bits == unknown ? Rank() : bits; };
     for (const auto& [pair, volume] :
-         base::largest_first(cells_, [](const Volume& cell) { return cell.bytes.value; })) {
+         base::largest_first(cells_, [](const Volume& cell) { return base::saturated(cell.bytes); })) {
       batch.add_row(rank(static_cast<std::uint32_t>(pair >> 32)), rank(static_cast<std::uint32_t>(pair)),
-                    volume.messages, volume.bytes.value);
+                    volume.messages, base::saturated(volume.bytes));
     }
     return batch;
   }
@@ -82,12 +90,12 @@ class SizeHistogram {
   [[nodiscard]] table::Batch rows() const {
     table::Batch batch(table::make_schema(
         "message_sizes", "The messages by size.",
-        {column("min_bytes", ColumnType::int64).or_null(), column("max_bytes", ColumnType::int64).or_null(),
-         column("messages", ColumnType::int64), column("bytes", ColumnType::int64)}));
+        {bytes_column("min_bytes", "Null for impossible lengths.").or_null(), bytes_column("max_bytes", "").or_null(),
+         column("messages", ColumnType::int64), bytes_column("bytes", "")}));
     for (std::size_t width = 0; width < by_width_.size(); ++width) {
       const std::uint64_t limit = std::uint64_t{1} << width;
       const Volume& volume = by_width_[width];
-      if (volume.messages > 0) batch.add_row(limit / 2, limit - 1, volume.messages, volume.bytes.value);
+      if (volume.messages > 0) batch.add_row(limit / 2, limit - 1, volume.messages, base::saturated(volume.bytes));
     }
     if (garbage_.messages > 0) batch.add_row(std::nullopt, std::nullopt, garbage_.messages, 0);
     return batch;
@@ -101,14 +109,14 @@ class SizeHistogram {
 struct CollectiveTotals {
   std::int64_t operations = 0;
   std::int64_t calls = 0;
-  base::SaturatingSum sent;
-  base::SaturatingSum received;
-  base::SaturatingSum time;
+  base::Int128 sent = 0;
+  base::Int128 received = 0;
+  base::Int128 time = 0;
 };
 
 struct HandlerTotals {
   Volume volume;
-  base::SaturatingSum run_time;
+  base::Int128 run_time = 0;
   std::vector<std::int64_t> latencies;
 };
 
@@ -128,8 +136,6 @@ void add_latencies(std::vector<std::int64_t>& latencies, table::Batch& batch) {
   batch.add(first + 3, percentile(99));
   batch.add(first + 4, latencies.back());
 }
-
-}  // namespace
 
 table::Batch message_matrix(const trace::Archive& archive, const trace::Filter& filter,
                             const match::MpiTraffic& traffic) {
@@ -178,18 +184,22 @@ table::Batch collectives_by_operation(const trace::Filter& filter, const match::
       ++totals.calls;
       add_length(part.bytes_sent, totals.sent);
       add_length(part.bytes_received, totals.received);
-      totals.time.add(std::min(end, filter.window.to) - std::max(start, filter.window.from));
+      totals.time += std::min(end, filter.window.to) - std::max(start, filter.window.from);
     }
   }
-  table::Batch batch(
-      table::make_schema("collectives", "The collectives by operation.",
-                         {column("operation", ColumnType::text), column("operations", ColumnType::int64),
-                          column("calls", ColumnType::int64), column("bytes_sent", ColumnType::int64),
-                          column("bytes_received", ColumnType::int64), column("time_ns", ColumnType::int64)}));
-  const auto time = [](const CollectiveTotals& totals) { return totals.time.value; };
+  table::Batch batch(table::make_schema(
+      {.name = "collectives",
+       .doc = "The collectives by operation.",
+       .columns = {column("operation", ColumnType::text).in(table::Unit::words).titled("Operation"),
+                   column("operations", ColumnType::int64).titled("Operations"),
+                   column("calls", ColumnType::int64).titled("Calls"), bytes_column("bytes_sent", "").titled("Sent"),
+                   bytes_column("bytes_received", "").titled("Received"),
+                   time_column("time_ns", "Summed over ranks.").titled("Time")},
+       .weight = "time_ns"}));
+  const auto time = [](const CollectiveTotals& totals) { return base::saturated(totals.time); };
   for (const auto& [operation, totals] : base::largest_first(by_operation, time)) {
-    batch.add_row(format::name_of(operation), totals.operations, totals.calls, totals.sent.value, totals.received.value,
-                  totals.time.value);
+    batch.add_row(format::name_of(operation), totals.operations, totals.calls, base::saturated(totals.sent),
+                  base::saturated(totals.received), base::saturated(totals.time));
   }
   return batch;
 }
@@ -204,45 +214,86 @@ table::Batch latency_by_handler(const trace::Archive& archive, const trace::Filt
     totals.volume.add(message.issue->bytes);
     if (!message.run) return;
     totals.latencies.push_back(message.run->start_ns - message.issue->time_ns);
-    if (message.run->end_ns) totals.run_time.add(*message.run->end_ns - message.run->start_ns);
+    if (message.run->end_ns) totals.run_time += *message.run->end_ns - message.run->start_ns;
   });
   table::Batch batch(table::make_schema(
-      "handlers", "The active messages by handler.",
-      {column("handler", ColumnType::text).or_null().from(regions.names()), column("messages", ColumnType::int64),
-       column("handled", ColumnType::int64), column("bytes", ColumnType::int64), column("run_ns", ColumnType::int64),
-       column("min_latency_ns", ColumnType::int64).or_null(), column("median_latency_ns", ColumnType::int64).or_null(),
-       column("mean_latency_ns", ColumnType::float64).or_null(), column("p99_latency_ns", ColumnType::int64).or_null(),
-       column("max_latency_ns", ColumnType::int64).or_null()}));
+      {.name = "handlers",
+       .doc = "The active messages by handler.",
+       .columns = {column("handler", ColumnType::text).or_null().from(regions.names()).titled("Handler"),
+                   column("messages", ColumnType::int64).titled("Messages"), column("handled", ColumnType::int64),
+                   bytes_column("bytes", "").titled("Volume"), time_column("run_ns", "").titled("Run time"),
+                   time_column("min_latency_ns", "From the issue to the start of the handler.").or_null(),
+                   time_column("median_latency_ns", "").or_null().titled("Median latency"),
+                   column("mean_latency_ns", ColumnType::float64).in(table::Unit::nanoseconds).or_null(),
+                   time_column("p99_latency_ns", "").or_null().titled("99th percentile"),
+                   time_column("max_latency_ns", "").or_null().titled("Max")},
+       .weight = "messages"}));
   const auto messages = [](const HandlerTotals& totals) { return totals.volume.messages; };
   for (auto& [name, totals] : base::largest_first(std::move(by_name), messages)) {
-    batch.add_row(name, totals.volume.messages, totals.latencies.size(), totals.volume.bytes.value,
-                  totals.run_time.value);
+    batch.add_row(name, totals.volume.messages, totals.latencies.size(), base::saturated(totals.volume.bytes),
+                  base::saturated(totals.run_time));
     add_latencies(totals.latencies, batch);
   }
   return batch;
 }
 
-CommOverview comm_overview(const trace::Archive& archive, CommLevel level, const ReadOptions& read) {
-  const trace::Filter filter(archive, read.selection);
-  if (level == CommLevel::async) {
-    const match::ActiveTraffic traffic = match::read_active_traffic(archive, read);
-    return {{message_matrix(archive, filter, traffic), traffic.report.findings, describe_oddities(traffic)},
-            {message_sizes(filter, traffic), latency_by_handler(archive, filter, traffic)}};
-  }
-  const match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
-  return {{message_matrix(archive, filter, traffic), traffic.report.findings, describe_oddities(archive, traffic)},
-          {message_sizes(filter, traffic), collectives_by_operation(filter, traffic)}};
+template <class Matcher>
+Step count_messages(scan::Scanner& scanner, CommBy by, bool overview) {
+  return [&scanner, &matcher = scanner.shared<Matcher>(), by, overview] {
+    const auto& traffic = matcher.traffic();
+    const auto table_by = [&](CommBy grouping) {
+      if (grouping == CommBy::pair) return message_matrix(scanner.archive(), scanner.filter(), traffic);
+      if (grouping == CommBy::size) return message_sizes(scanner.filter(), traffic);
+      if constexpr (std::is_same_v<Matcher, match::MpiMatcher>)
+        return collectives_by_operation(scanner.filter(), traffic);
+      else
+        return latency_by_handler(scanner.archive(), scanner.filter(), traffic);
+    };
+    Result result{table_by(by), traffic.oddities};
+    if (overview) result.more = {table_by(CommBy::size), table_by(CommBy::operation)};
+    return result;
+  };
 }
 
-Result comm(const trace::Archive& archive, const CommOptions& options, const ReadOptions& read) {
+}  // namespace
+
+Start start_comm(const CommOptions& options, bool overview) {
   if (options.by == CommBy::operation && options.level != CommLevel::mpi)
     throw UsageError("only the level 'mpi' can be grouped by operation");
   if (options.by == CommBy::handler && options.level != CommLevel::async)
     throw UsageError("only the level 'async' can be grouped by handler");
-  CommOverview overview = comm_overview(archive, options.level, read);
-  Result result = std::move(overview.by_pair);
-  if (options.by != CommBy::pair) result.table = std::move(overview.others[options.by == CommBy::size ? 0 : 1]);
-  return result;
+  const auto count =
+      options.level == CommLevel::mpi ? count_messages<match::MpiMatcher> : count_messages<match::ActiveMatcher>;
+  return [=](scan::Scanner& scanner) { return count(scanner, options.by, overview); };
+}
+
+Declaration declare_comm() {
+  using enum Option::Kind;
+  return {.name = "comm",
+          .summary = "Show who sends how much to whom",
+          .examples = {"run", "run --by size --format csv", "run --level async"},
+          .options = {{"level", value, "MPI's messages (default), or active messages", "", {"mpi", "async"}},
+                      {"by",
+                       value,
+                       "Give only this table (default: pair, and in text the others too)",
+                       "",
+                       {"pair", "size", "operation", "handler"}}},
+          .configure =
+              [](const Arguments& arguments) {
+                return start_comm({arguments.choice<CommLevel>("level"), arguments.choice<CommBy>("by")},
+                                  arguments.for_people() && !arguments.has("by"));
+              },
+          .sections = {{"messages",
+                        "Communication",
+                        "",
+                        {{"messages", "Pairs of ranks", {{"by", {"pair"}}}},
+                         {"collectives", "Collectives", {{"by", {"operation"}}}}}},
+                       {"active_messages",
+                        "Active messages",
+                        "",
+                        {{"active_messages", "Pairs of ranks", {{"level", {"async"}}, {"by", {"pair"}}}},
+                         {"handlers", "Handlers", {{"level", {"async"}}, {"by", {"handler"}}}}},
+                        match::has_active_messages}}};
 }
 
 }  // namespace otfmill::analysis

@@ -1,154 +1,140 @@
-// The second scan of the critical path: which calls were running on its segments.
-
+// The second pass of the critical path: which calls were running on its segments.
 #include <algorithm>
 #include <map>
 
 #include "analysis/critical_path/critical_path.hpp"
-#include "base/saturating_sum.hpp"
+#include "analysis/kept_names.hpp"
 #include "base/sorted_entries.hpp"
+#include "base/wide_sum.hpp"
 
 namespace otfmill::analysis {
 namespace {
 
-constexpr std::string_view outside_any_call = "(outside any call)";
-
 struct PathTimes {
-  base::SaturatingSum on_path;
-  base::SaturatingSum on_all_threads;
-  base::SaturatingSum waiting;
+  base::Int128 on_path = 0;
+  base::Int128 working = 0;  ///< On all threads, without waiting.
 };
 
-struct PathScan {
-  trace::Window window;
-  /// By location: the path's segments, and the time up to which its pieces have come.
-  std::vector<std::vector<trace::Window>> segments;
-  std::vector<std::int64_t> reached;
-};
+/// By the code of a name.
+struct TimesByName {
+  std::vector<PathTimes> times;
 
-/// Gives the time from each event to the next to the innermost open call.
-class PathWorker final : public scan::ScanWorker {
- public:
-  explicit PathWorker(PathScan& scan) : scan_(scan) {}
-
-  void in_order(const scan::Piece& piece) override {
-    if (piece.size() == 0) return;
-    std::int64_t& reached = scan_.reached[piece.location->index];
-    start_ = reached == INT64_MIN ? piece.times[0] : reached;
-    reached = std::max(start_, piece.times.back());
+  PathTimes& operator[](std::uint32_t name) {
+    if (name >= times.size()) times.resize(name + 1);
+    return times[name];
   }
+  void merge(const TimesByName& other, const scan::Renumbering& theirs) {
+    for (std::uint32_t name = 0; name < other.times.size(); ++name) {
+      PathTimes& sums = (*this)[theirs.name(name)];
+      sums = {sums.on_path + other.times[name].on_path, sums.working + other.times[name].working};
+    }
+  }
+  static auto fields(auto& it) { return std::tie(it.times); }
+};
 
-  void process(const scan::Piece& piece) override {
-    if (piece.size() == 0 || !scan_.window.overlaps(start_, std::max(start_, piece.times.back()))) return;
-    find_innermost(piece);
-    const std::vector<trace::Window>& segments = scan_.segments[piece.location->index];
-    std::int64_t from = std::clamp(start_, scan_.window.from, scan_.window.to);
-    auto segment = std::partition_point(segments.begin(), segments.end(),
-                                        [&](const trace::Window& earlier) { return earlier.to <= from; });
-    for (std::size_t event = 0; event < piece.size(); ++event) {
-      const std::int64_t to = std::clamp(piece.times[event], from, scan_.window.to);
-      PathTimes& times = by_slot[innermost_[event]];
-      times.on_all_threads.add(to - from);
-      for (; segment != segments.end() && segment->from < to; ++segment) {
-        times.on_path.add(std::min(to, segment->to) - std::max(from, segment->from));
-        if (segment->to > to) break;
-      }
-      from = to;
+class PathAttribution final : public scan::Merging<TimesByName> {
+ public:
+  PathAttribution(scan::Scanner& scanner, std::vector<scan::Reach> threads, const std::vector<PathSegment>& path)
+      : Merging({{.window = scanner.filter().window, .owners = scan::OwnerDetail::frames}, std::move(threads)}),
+        window_(scanner.filter().window),
+        names_(scanner.shared<KeptNames>()),
+        keeps_outside_(scanner.filter().regions.placeholders),
+        segments_(needs.locations.size()) {
+    for (const PathSegment& segment : path) {
+      const trace::Window part = window_.within({segment.start_ns, segment.end_ns});
+      std::vector<Segment>& own = segments_[segment.location];
+      own.push_back({part, own.empty() ? 0 : own.back().before + own.back().time.length()});
+      length += part.length();
     }
   }
 
-  /// Slot 0 is for the time outside any call, and the regions follow.
-  std::vector<PathTimes> by_slot;
+  std::int64_t length = 0;
 
  private:
-  /// Finds the slot of the call that runs just before each event. It does not branch on the step, which is
-  /// unpredictable.
-  void find_innermost(const scan::Piece& piece) {
-    stack_.resize(piece.open_before.size() + piece.size() + 2);
-    innermost_.resize(piece.size());
-    std::ptrdiff_t depth = 0;
-    stack_[0] = 0;
-    // A call whose Enter was lost to damage has no region.
-    for (const scan::OpenCall& call : piece.open_before) stack_[++depth] = call.event == 0 ? 0 : call.region + 1;
-    std::uint32_t highest = 0;
-    for (std::size_t event = 0; event < piece.size(); ++event) {
-      innermost_[event] = stack_[depth];
-      highest = std::max(highest, stack_[depth]);
-      stack_[depth + 1] = piece.regions[event] + 1;
-      depth = std::max<std::ptrdiff_t>(depth + piece.steps[event], 0);
+  struct Segment {
+    trace::Window time;
+    std::int64_t before;  ///< The path's time on this location until then.
+  };
+
+  void add(const scan::Piece& piece, TimesByName& by_name) const override {
+    const auto& frames = piece.owners.frames;
+    if (frames.empty() || !window_.overlaps(frames[0].begin, frames[0].end)) return;
+    const std::vector<Segment>& segments = segments_[piece.location->index];
+    const auto first_after = [&](auto from, std::int64_t time) {
+      if (from == segments.end() || from->time.from > time) return from;
+      return std::partition_point(from, segments.end(), [&](const Segment& one) { return one.time.from <= time; });
+    };
+    const auto path_until = [&](auto after, std::int64_t time) {
+      return after == segments.begin() ? 0 : after[-1].before + std::min(time, after[-1].time.to) - after[-1].time.from;
+    };
+    const auto add_to = [&](std::uint32_t frame, std::int64_t on_path, std::int64_t working) {
+      const std::uint32_t outside = keeps_outside_ ? names_.outside : KeptNames::dropped;
+      const std::uint32_t name = frame == scan::Owners::outside ? outside : names_[frames[frame].region];
+      if (name == KeptNames::dropped) return;
+      PathTimes& times = by_name[name];
+      times = {times.on_path + on_path, times.working + working};
+    };
+    auto next = segments.begin();
+    for (std::uint32_t index = 0; index < frames.size(); ++index) {
+      const trace::Window time = window_.within({frames[index].begin, frames[index].end});
+      next = first_after(next, time.from);
+      const std::int64_t on_path = path_until(first_after(next, time.to), time.to) - path_until(next, time.from);
+      add_to(index, on_path, time.length());
+      if (index > 0) add_to(frames[index].parent, -on_path, -time.length());
     }
-    if (highest >= by_slot.size()) by_slot.resize(highest + 1);
   }
 
-  PathScan& scan_;
-  std::int64_t start_ = 0;
-  format::Buffer<std::uint32_t> stack_;
-  format::Buffer<std::uint32_t> innermost_;
+  trace::Window window_;
+  const KeptNames& names_;
+  bool keeps_outside_;
+  std::vector<std::vector<Segment>> segments_;  ///< By location.
 };
 
-std::map<std::string_view, PathTimes> sum_by_name(const trace::Regions& regions, const trace::Filter& filter,
-                                                  const std::deque<PathWorker>& workers,
-                                                  const std::vector<WaitState>& wait_states) {
-  std::vector<PathTimes> waits_by_region(regions.defined().size());
+table::Batch path_rows(scan::Scanner& scanner, PathAttribution& attribution,
+                       const std::vector<WaitState>& wait_states) {
+  const std::vector<scan::Reach>& threads = attribution.needs.locations;
+  const KeptNames& kept = scanner.shared<KeptNames>();
+  TimesByName& times = attribution.result();
   for (const WaitState& state : wait_states) {
-    const std::int64_t start = std::max(state.start_ns, filter.window.from);
-    const std::int64_t end = std::min(state.end_ns, filter.window.to);
-    if (start < end && filter.locations[state.location] != 0) waits_by_region[state.region].waiting.add(end - start);
+    if (threads[state.location] != scan::Reach::none && kept[state.region] != KeptNames::dropped)
+      times[kept[state.region]].working -= scanner.filter().window.within({state.start_ns, state.end_ns}).length();
   }
   std::map<std::string_view, PathTimes> by_name;
-  const auto add = [&](std::size_t region, const PathTimes& times) {
-    if (!filter.regions.keeps(region)) return;
-    PathTimes& sums = by_name[region == SIZE_MAX ? outside_any_call : regions.name(region)];
-    sums.on_path.add(times.on_path.value);
-    sums.on_all_threads.add(times.on_all_threads.value);
-    sums.waiting.add(times.waiting.value);
-  };
-  for (std::size_t region = 0; region < waits_by_region.size(); ++region) add(region, waits_by_region[region]);
-  for (const PathWorker& worker : workers) {
-    for (std::size_t slot = 0; slot < worker.by_slot.size(); ++slot) add(slot - 1, worker.by_slot[slot]);
+  for (std::uint32_t name = 0; name < times.times.size(); ++name) {
+    if (times[name].on_path > 0) by_name[(*scanner.archive().regions().names())[name]] = times[name];
   }
-  return by_name;
+  using table::time_column;
+  table::Batch batch(table::make_schema(
+      {.name = "critical_path",
+       .doc = "The time that the critical path spends in each region.",
+       .columns =
+           {table::column("name", ColumnType::text).titled("Function"),
+            time_column("path_ns", "").titled("On the path"),
+            table::column("path_percent", ColumnType::float64).in(table::Unit::percent).titled("Share"),
+            time_column("mean_ns", "Its time without waiting in the mean process.").titled("In the mean process"),
+            time_column("excess_ns", "What perfect balance would save.").titled("Excess")},
+       .weight = "path_ns"}));
+  for (const auto& [name, sums] : base::largest_first(by_name, [](const PathTimes& one) { return one.on_path; })) {
+    const std::int64_t time = base::saturated(sums.on_path);
+    const std::int64_t mean =
+        base::saturated(std::max<base::Int128>(sums.working, 0) / std::ranges::count(threads, scan::Reach::selected));
+    batch.add_row(name, time, 100 * static_cast<double>(time) / static_cast<double>(attribution.length), mean,
+                  std::max<std::int64_t>(time - mean, 0));
+  }
+  return batch;
 }
 
 }  // namespace
 
-table::Batch attribute_critical_path(const trace::Archive& archive, const ReadOptions& options,
-                                     const match::MpiTraffic& traffic, const std::vector<WaitState>& wait_states,
-                                     const std::vector<PathSegment>& path) {
-  trace::Filter filter(archive, options.selection);
-  const std::vector<std::uint8_t> eligible = path_threads(archive, traffic);
-  for (std::size_t index = 0; index < eligible.size(); ++index) filter.locations[index] &= eligible[index];
-  const auto threads = std::count(filter.locations.begin(), filter.locations.end(), 1);
-
-  PathScan scan{filter.window, std::vector<std::vector<trace::Window>>(eligible.size()),
-                std::vector<std::int64_t>(eligible.size(), INT64_MIN)};
-  base::SaturatingSum length;
-  for (const PathSegment& segment : path) {
-    const trace::Window part{std::max(segment.start_ns, filter.window.from),
-                             std::min(segment.end_ns, filter.window.to)};
-    if (part.from >= part.to) continue;
-    scan.segments[segment.location].push_back(part);
-    length.add(part.to - part.from);
+Step attribute_critical_path(scan::Scanner& scanner, WaitStates& waits, const std::vector<PathSegment>& path) {
+  std::vector<scan::Reach> threads = scan::only_selected(scanner.archive(), scanner.filter());
+  const std::vector<std::uint8_t> eligible = path_threads(scanner.archive(), waits.traffic());
+  for (std::size_t index = 0; index < threads.size(); ++index) {
+    if (eligible[index] == 0) threads[index] = scan::Reach::none;
   }
-  std::deque<PathWorker> workers;
-  scan::scan_with(workers, scan::plan_scan(archive, filter, options.threads),
-                  {.stacks = true, .progress = options.progress}, scan);
-
-  using table::column;
-  table::Batch batch(
-      table::make_schema("critical_path", "The time that the critical path spends in each region.",
-                         {column("name", ColumnType::text), column("path_ns", ColumnType::int64),
-                          column("path_percent", ColumnType::float64), column("mean_ns", ColumnType::int64),
-                          column("excess_ns", ColumnType::int64)}));
-  const auto on_path = [](const PathTimes& times) { return times.on_path.value; };
-  for (const auto& [name, times] :
-       base::largest_first(sum_by_name(archive.regions(), filter, workers, wait_states), on_path)) {
-    const std::int64_t time = times.on_path.value;
-    if (time == 0) break;
-    const std::int64_t mean = std::max<std::int64_t>(times.on_all_threads.value - times.waiting.value, 0) / threads;
-    batch.add_row(name, time, 100 * static_cast<double>(time) / static_cast<double>(length.value), mean,
-                  std::max<std::int64_t>(time - mean, 0));
-  }
-  return batch;
+  return [&scanner, &waits, &attribution = scanner.add<PathAttribution>(std::move(threads), path)] {
+    return Result{path_rows(scanner, attribution, waits.all()), waits.traffic().oddities};
+  };
 }
 
 }  // namespace otfmill::analysis

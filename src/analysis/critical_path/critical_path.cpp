@@ -10,7 +10,7 @@ std::vector<std::uint32_t> main_threads(const trace::Locations& locations, const
   std::vector<std::uint32_t> threads(locations.size(), match::no_index);
   for (const trace::Location& location : locations) {
     if (!traffic.spans[location.index] || location.type == LocationType::accelerator_stream) continue;
-    std::uint32_t& first = threads[traffic.process_of[location.index]];
+    std::uint32_t& first = threads[location.process];
     first = std::min(first, location.index);
   }
   return threads;
@@ -36,6 +36,23 @@ class UnusedWaits {
   const std::vector<WaitState>& states_;
   std::vector<std::size_t> ends_;
 };
+
+table::Batch list_segments(const trace::Archive& archive, const trace::Filter& filter,
+                           const std::vector<PathSegment>& path) {
+  using table::column;
+  table::Batch batch(
+      table::make_schema("path_segments", "Where the critical path runs.",
+                         {column("location", ColumnType::uint64).in(table::Unit::id), table::rank_column("rank", ""),
+                          table::time_column("start_ns", ""), table::time_column("end_ns", "")}));
+  for (const PathSegment& segment : path) {
+    const trace::Location& location = archive.locations()[segment.location];
+    const std::int64_t start = std::max(segment.start_ns, filter.window.from);
+    const std::int64_t end = std::min(segment.end_ns, filter.window.to);
+    if (start < end && filter.locations[location.index] != 0)
+      batch.add_row(location.id.value, location.rank, start, end);
+  }
+  return batch;
+}
 
 }  // namespace
 
@@ -76,38 +93,43 @@ std::vector<PathSegment> find_critical_path(const trace::Archive& archive, const
     }
     walk_back_to(traffic.spans[location]->from);
     // A thread's start had to wait for the main thread.
-    const std::uint32_t main_thread = main_thread_of[traffic.process_of[location]];
+    const std::uint32_t main_thread = main_thread_of[archive.locations()[location].process];
     location = main_thread == location ? match::no_index : main_thread;
   }
   std::reverse(path.begin(), path.end());
   return path;
 }
 
-table::Batch list_segments(const trace::Archive& archive, const trace::Filter& filter,
-                           const std::vector<PathSegment>& path) {
-  using table::column;
-  table::Batch batch(
-      table::make_schema("path_segments", "Where the critical path runs.",
-                         {column("location", ColumnType::uint64), column("rank", ColumnType::int64).or_null(),
-                          column("start_ns", ColumnType::int64), column("end_ns", ColumnType::int64)}));
-  for (const PathSegment& segment : path) {
-    const trace::Location& location = archive.locations()[segment.location];
-    const std::int64_t start = std::max(segment.start_ns, filter.window.from);
-    const std::int64_t end = std::min(segment.end_ns, filter.window.to);
-    if (start < end && filter.locations[location.index] != 0)
-      batch.add_row(location.id.value, location.rank, start, end);
-  }
-  return batch;
+Start start_critical_path(const CriticalPathOptions& options) {
+  return [options](scan::Scanner& scanner) -> Step {
+    return
+        [&scanner, &waits = scanner.shared<WaitStates>(), options, second = Step()]() mutable -> std::optional<Result> {
+          if (second) return second();
+          const std::vector<PathSegment> path = find_critical_path(scanner.archive(), waits.traffic(), waits.all());
+          if (options.by == CriticalPathBy::segment)
+            return Result{list_segments(scanner.archive(), scanner.filter(), path), waits.traffic().oddities};
+          second = attribute_critical_path(scanner, waits, path);
+          return std::nullopt;
+        };
+  };
 }
 
-Result critical_path(const trace::Archive& archive, const CriticalPathOptions& options, const ReadOptions& read) {
-  const trace::Filter filter(archive, read.selection);
-  const match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
-  const std::vector<WaitState> wait_states = find_wait_states(archive, traffic);
-  const std::vector<PathSegment> path = find_critical_path(archive, traffic, wait_states);
-  return {options.by == CriticalPathBy::segment ? list_segments(archive, filter, path)
-                                                : attribute_critical_path(archive, read, traffic, wait_states, path),
-          traffic.report.findings, describe_oddities(archive, traffic)};
+Declaration declare_critical_path() {
+  return {.name = "critical-path",
+          .summary = "Show what to speed up so that the run gets shorter",
+          .examples = {"run", "run --by segment -o path.csv"},
+          .options = {{"by",
+                       Option::Kind::value,
+                       "The path's time in each region (default), or where it runs",
+                       "",
+                       {"name", "segment"}}},
+          .configure =
+              [](const Arguments& arguments) { return start_critical_path({arguments.choice<CriticalPathBy>("by")}); },
+          .sections = {{"critical_path",
+                        "Critical path",
+                        "The chain of work, free of waiting, that sets the length of the run. Excess is how much "
+                        "longer a function is on this path than in the mean process: what better balance could save.",
+                        {{"critical_path"}}}}};
 }
 
 }  // namespace otfmill::analysis

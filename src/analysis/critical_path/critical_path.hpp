@@ -1,8 +1,6 @@
 #pragma once
 
 // The chain of work, free of waiting, that runs from the start of a run to its end.
-//
-// All the analyses of communication can share one `read_mpi_traffic`; only `attribute_critical_path` scans again.
 
 #include <cstdint>
 #include <vector>
@@ -25,17 +23,11 @@ std::vector<std::uint8_t> path_threads(const trace::Archive& archive, const matc
 std::vector<PathSegment> find_critical_path(const trace::Archive& archive, const match::MpiTraffic& traffic,
                                             const std::vector<WaitState>& wait_states);
 
-/// `name`, `path_ns`, `path_percent`, `mean_ns`, `excess_ns`, of the part of the path that the options select. Most
-/// time first.
-table::Batch attribute_critical_path(const trace::Archive& archive, const ReadOptions& options,
-                                     const match::MpiTraffic& traffic, const std::vector<WaitState>& wait_states,
-                                     const std::vector<PathSegment>& path);
+/// Adds the consumer of a second pass, which finds the calls that run on the path.
+Step attribute_critical_path(scan::Scanner& scanner, WaitStates& waits, const std::vector<PathSegment>& path);
 
-/// `location`, `rank`, `start_ns`, `end_ns`: the segments, cut to the filter.
-table::Batch list_segments(const trace::Archive& archive, const trace::Filter& filter,
-                           const std::vector<PathSegment>& path);
+Declaration declare_critical_path();
 
-/// Reads the trace, and gives the one of these two tables that the options name.
-Result critical_path(const trace::Archive& archive, const CriticalPathOptions& options, const ReadOptions& read);
+Start start_critical_path(const CriticalPathOptions& options);
 
 }  // namespace otfmill::analysis

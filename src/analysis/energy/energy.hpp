@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "analysis/energy/curve.hpp"
-#include "analysis/result.hpp"
+#include "analysis/declaration.hpp"
 #include "otfmill/energy.hpp"
-#include "otfmill/options.hpp"
 
 namespace otfmill::analysis {
 
+Declaration declare_energy();
+
 /// The notes say which threads each sensor covers. A trace without sensors gives no rows, and a note.
-Result energy(const trace::Archive& archive, const EnergyOptions& options, const ReadOptions& read);
+Start start_energy(const EnergyOptions& options);
 
 /// A row for each sensor that `energy` uses.
-Result energy_sensors(const trace::Archive& archive, const EnergyOptions& options, const ReadOptions& read);
+Start start_energy_sensors(const EnergyOptions& options);
 
 }  // namespace otfmill::analysis

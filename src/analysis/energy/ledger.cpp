@@ -15,14 +15,14 @@ EnergyLedger::EnergyLedger(const EnergyCurve& curve, trace::Window window) : cur
   add_threads(idle, 1);
 }
 
-void EnergyLedger::change(std::int64_t time, Account& thread, std::uint32_t activity, bool enters) {
+void EnergyLedger::change(std::int64_t time, Account& thread, std::uint32_t activity, Move move) {
   if (time > range_.to || range_.from > range_.to) return;
   run_until(time);
   const Account before = thread;
   thread = activities_.number_of({activity, 0});
   if (thread == entries_.size()) entries_.push_back({.share = {activity}});
-  if (enters && thread != idle) ++entries_[thread].share.calls;
-  if (!enters && before != idle && time < range_.from) --entries_[before].share.calls;
+  if (move == Move::enters || (move == Move::resumes && time < range_.from)) ++entries_[thread].share.calls;
+  if (move == Move::leaves && time < range_.from) --entries_[before].share.calls;
   if (thread == before) return;
 
   if (before != idle)
@@ -111,7 +111,7 @@ std::vector<EnergyShare> EnergyLedger::close() {
   for (Account account = 0; account < entries_.size(); ++account) {
     add_threads(account, 0);
     const EnergyShare& share = entries_[account].share;
-    if (account == idle || share.calls > 0) shares.push_back(share);
+    if (account == idle || share.calls > 0 || share.nanoseconds > 0) shares.push_back(share);
   }
   return shares;
 }

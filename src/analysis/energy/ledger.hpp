@@ -18,6 +18,9 @@ constexpr std::uint32_t not_selected = 1;
 constexpr std::uint32_t first_name = 2;
 }  // namespace activity
 
+/// Why a thread's activity changes, which decides how calls are counted.
+enum class Move : std::uint8_t { enters, resumes, leaves, only_sampled };
+
 struct EnergyShare {
   std::uint32_t activity = activity::idle;
   std::int64_t calls = 0;
@@ -39,8 +42,8 @@ class EnergyLedger {
   /// Counts only the time that is inside the window, and between the curve's first sample and its last.
   EnergyLedger(const EnergyCurve& curve, trace::Window window);
 
-  /// A thread goes on to another activity, by entering a call or by leaving one. Time never runs backwards here.
-  void change(std::int64_t time, Account& thread, std::uint32_t activity, bool enters);
+  /// A thread goes on to another activity. Time never runs backwards here.
+  void change(std::int64_t time, Account& thread, std::uint32_t activity, Move move);
 
   /// The idle share comes first.
   std::vector<EnergyShare> close();

@@ -35,9 +35,7 @@ std::optional<std::uint32_t> whole_number(std::string_view text) {
 SensorCoverage::SensorCoverage(const trace::Archive& archive, std::span<const Series> all,
                                std::span<const std::optional<SensorType>> types)
     : archive_(archive) {
-  base::Dictionary hosts;
   for (const trace::Location& location : archive.locations()) {
-    host_by_location_.push_back(hosts.code_of(location.host));
     if (location.type != LocationType::metric) add_thread(location);
   }
   archive.definitions().each_current<definition::Group>([&](const definition::Group& group) {
@@ -60,7 +58,7 @@ void SensorCoverage::add_thread(const trace::Location& thread) {
   add_to(ScopeKind::location, thread.id.value);
   add_to(ScopeKind::location_group, thread.group.value);
   add_to(ScopeKind::location_group, thread.process_group.value);
-  add_to(ScopeKind::host, host_by_location_[thread.index]);
+  add_to(ScopeKind::host, thread.host);
   const trace::Definitions& definitions = archive_.definitions();
   const auto group = definitions.find<definition::LocationGroup>(thread.group);
   if (!group) return;
@@ -84,7 +82,7 @@ void SensorCoverage::find_paired_hosts(std::span<const Series> all, std::span<co
   for (const Series& series : all) {
     const SensorType& type = *types[series.member];
     if (type.part != Part::gpu || !type.number) continue;
-    Evidence& evidence = by_host[host_by_location_[series.recorder->index]];
+    Evidence& evidence = by_host[series.recorder->host];
     evidence.cray |= type.family == "Cray PM";
     if (type.family != "rocm_smi") continue;
     evidence.rocm_numbers.insert(*type.number);
@@ -122,7 +120,7 @@ std::optional<std::uint32_t> SensorCoverage::device_of(const trace::Location& st
 
 SensorScope SensorCoverage::scope_of(const Series& series, const SensorType& type) const {
   const trace::Location& recorder = *series.recorder;
-  const SensorScope own_host{ScopeKind::host, host_by_location_[recorder.index]};
+  const SensorScope own_host{ScopeKind::host, recorder.host};
   // Whoever reads a sensor of the hardware reads that of the whole host.
   if (!type.family.empty()) return own_host;
   SensorScope scope{ScopeKind::location, recorder.id.value};
@@ -133,13 +131,13 @@ SensorScope SensorCoverage::scope_of(const Series& series, const SensorType& typ
   if (threads_in(scope).empty()) scope = {ScopeKind::location_group, recorder.group.value};
   const Threads& threads = threads_in(scope);
   if (threads.empty()) return own_host;
-  const SensorScope host{ScopeKind::host, host_by_location_[threads[0]->index]};
+  const SensorScope host{ScopeKind::host, threads[0]->host};
   return threads == threads_in(host) ? host : scope;
 }
 
 std::uint32_t SensorCoverage::host_of(SensorScope scope, const Series& series) const {
   const Threads& threads = threads_in(scope);
-  return host_by_location_[threads.empty() ? series.recorder->index : threads[0]->index];
+  return (threads.empty() ? series.recorder : threads[0])->host;
 }
 
 std::optional<std::uint32_t> SensorCoverage::device_of(std::uint32_t host, const SensorType& type) const {

@@ -53,7 +53,7 @@ class SensorCoverage {
   [[nodiscard]] std::optional<std::uint32_t> device_of(const trace::Location& stream) const;
 
   const trace::Archive& archive_;
-  std::vector<std::uint32_t> host_by_location_;
+
   Threads all_threads_;
   std::map<SensorScope, Threads> threads_;
   std::set<std::uint32_t> paired_hosts_;

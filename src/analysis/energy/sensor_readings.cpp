@@ -1,15 +1,9 @@
 #include "analysis/energy/sensor_readings.hpp"
 
-#include "base/key_index.hpp"
-#include "scan/scan.hpp"
+#include <set>
 
 namespace otfmill::analysis {
 namespace {
-
-struct RecordedSeries {
-  base::KeyIndex keys;  ///< A metric and a member.
-  std::vector<Series> series;
-};
 
 /// A double cannot tell apart the values just below 2^64. As negative numbers they are exact, and rise through 0.
 double reading_of(Value value) {
@@ -18,42 +12,43 @@ double reading_of(Value value) {
   return value.to_double();
 }
 
-class SeriesWorker : public scan::ScanWorker {
- public:
-  SeriesWorker(const trace::Choice& wanted, std::vector<RecordedSeries>& by_location)
-      : wanted_(wanted), by_location_(by_location) {}
-
-  void in_order(const scan::Piece& piece) override {
-    RecordedSeries& recorded = by_location_[piece.location->index];
-    for (const scan::Sample& sample : piece.samples) {
-      if (!wanted_.keeps(sample.member)) continue;
-      const std::uint32_t number = recorded.keys.number_of({sample.metric, sample.member});
-      if (number == recorded.series.size()) recorded.series.push_back({piece.location, {sample.metric}, sample.member});
-      Series& series = recorded.series[number];
-      const double value = reading_of(sample.value());
-      series.changes += value != (series.readings.empty() ? 0 : series.readings.back().value) ? 1 : 0;
-      series.readings.push_back({piece.times[sample.event], value});
-    }
+std::vector<scan::Reach> with_neighbours(const trace::Archive& archive, const trace::Filter& filter) {
+  std::set<std::uint32_t> hosts;
+  for (const trace::Location& location : archive.locations()) {
+    if (filter.locations[location.index] != 0) hosts.insert(location.host);
   }
-
- private:
-  const trace::Choice& wanted_;
-  std::vector<RecordedSeries>& by_location_;
-};
+  return scan::with_peers(archive, filter, [&](const trace::Location& location) {
+    return location.type == LocationType::metric || hosts.contains(location.host);
+  });
+}
 
 }  // namespace
 
-SensorReadings read_series(const scan::ScanPlan& plan, const trace::Choice& wanted,
-                           const std::function<void(const Progress&)>& progress) {
-  std::vector<RecordedSeries> by_location(plan.archive.locations().size());
-  std::deque<SeriesWorker> workers;
-  scan::ScanOptions options;
-  options.progress = progress;
-  SensorReadings read{{}, scan::scan_with(workers, plan, options, wanted, by_location).findings};
-  for (RecordedSeries& recorded : by_location) {
-    for (Series& series : recorded.series) read.series.push_back(std::move(series));
+SeriesReader::SeriesReader(const scan::Scanner& scanner, trace::Choice wanted)
+    : PerLocation(scanner.archive(), {{.samples = true}, with_neighbours(scanner.archive(), scanner.filter())}),
+      locations_(scanner.archive().locations()),
+      wanted_(std::move(wanted)) {}
+
+void SeriesReader::in_order(const scan::Piece& piece) {
+  RecordedSeries& recorded = state_of(piece);
+  for (const scan::Sample& sample : piece.samples) {
+    if (!wanted_.keeps(sample.member)) continue;
+    const std::uint32_t number = recorded.keys.number_of({sample.metric, sample.member});
+    if (number == recorded.series.size())
+      recorded.series.push_back({.metric = {sample.metric}, .member = sample.member});
+    Series& series = recorded.series[number];
+    const double value = reading_of(sample.value());
+    series.changes += value != (series.readings.empty() ? 0 : series.readings.back().value) ? 1 : 0;
+    series.readings.push_back({piece.times[sample.event], value});
   }
-  return read;
+}
+
+std::vector<Series> SeriesReader::take() {
+  std::vector<Series> all;
+  for (const trace::Location& location : locations_) {
+    for (Series& series : states()[location.index].series) all.emplace_back(std::move(series)).recorder = &location;
+  }
+  return all;
 }
 
 }  // namespace otfmill::analysis

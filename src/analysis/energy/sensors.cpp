@@ -65,19 +65,6 @@ struct MemberAssumptions {
   std::vector<const SensorOptions*> covers;
 };
 
-/// A selected thread shares sensors with all of its host, and any location may record them.
-trace::Filter with_neighbours(const trace::Archive& archive, const trace::Filter& selected) {
-  std::set<std::string_view> hosts;
-  for (const trace::Location& location : archive.locations()) {
-    if (selected.locations[location.index] != 0) hosts.insert(location.host);
-  }
-  trace::Filter filter(archive);
-  for (const trace::Location& location : archive.locations()) {
-    if (location.type != LocationType::metric && !hosts.contains(location.host)) filter.locations[location.index] = 0;
-  }
-  return filter;
-}
-
 /// What is left of a name without the words for what is measured: the same for "fan_energy" and "Fan power".
 std::string subject_of(std::string_view name) {
   std::string subject = base::lower_case(name);
@@ -191,21 +178,15 @@ bool is_selected(const Threads& threads, const trace::Location& recorder, const 
   return threads.empty() ? selected(&recorder) : std::any_of(threads.begin(), threads.end(), selected);
 }
 
-}  // namespace
-
-Sensors read_sensors(const trace::Archive& archive, const trace::Filter& filter, const EnergyOptions& options,
-                     const ReadOptions& read) {
+Sensors sensors_of(const scan::Scanner& scanner, const EnergyOptions& options, std::vector<Series> all_series) {
+  const trace::Archive& archive = scanner.archive();
+  const trace::Filter& filter = scanner.filter();
   const MemberAssumptions assumed(archive, options);
-  // Those that were not asked for are read too, since they tell how the devices are numbered.
-  trace::Choice wanted{.defined = {}, .placeholders = false};
-  for (const auto& type : assumed.types) wanted.defined.push_back(type ? 1 : 0);
-  const scan::ScanPlan plan = scan::plan_scan(archive, with_neighbours(archive, filter), read.threads);
-  SensorReadings readings = read_series(plan, wanted, read.progress);
-  const SensorCoverage coverage(archive, readings.series, assumed.types);
+  const SensorCoverage coverage(archive, all_series, assumed.types);
 
   const bool by_default = options.sensors.empty();
   SensorCandidates candidates;
-  for (Series& series : readings.series) {
+  for (Series& series : all_series) {
     if (!filter.members.keeps(series.member) || (!by_default && !assumed.asked_for[series.member])) continue;
     SensorType type = *assumed.types[series.member];
     if (type.kind == SensorKind::interval && !assumed.kind_given[series.member] &&
@@ -216,7 +197,7 @@ Sensors read_sensors(const trace::Archive& archive, const trace::Filter& filter,
     const std::uint32_t host = coverage.host_of(scope, series);
     candidates.push_back({&series, type, scope, host, coverage.device_of(host, type)});
   }
-  Sensors sensors{.used = {}, .files = plan.files, .findings = std::move(readings.findings)};
+  Sensors sensors;
   choose_sensors(candidates, archive.members(), by_default, sensors);
 
   std::map<const SensorOptions*, std::vector<std::uint8_t>> marks;
@@ -231,11 +212,22 @@ Sensors read_sensors(const trace::Archive& archive, const trace::Filter& filter,
     sensors.used.push_back({series->recorder, series->member, type, {type, {}}, std::move(threads), two_dies});
     series_of_sensor.push_back(series);
   }
-  base::parallel_for(sensors.used.size(), plan.threads, [&](std::size_t index, unsigned /*thread*/) {
+  base::parallel_for(sensors.used.size(), scanner.threads(), [&](std::size_t index, unsigned /*thread*/) {
     Sensor& sensor = sensors.used[index];
     sensor.curve = EnergyCurve(sensor.type, std::move(series_of_sensor[index]->readings));
   });
   return sensors;
+}
+
+}  // namespace
+
+std::function<Sensors()> read_sensors(scan::Scanner& scanner, const EnergyOptions& options) {
+  // Those that were not asked for are read too, since they tell how the devices are numbered.
+  trace::Choice wanted{.defined = {}, .placeholders = false};
+  for (const auto& type : MemberAssumptions(scanner.archive(), options).types) wanted.defined.push_back(type ? 1 : 0);
+  return [&scanner, options, &reader = scanner.add<SeriesReader>(std::move(wanted))] {
+    return sensors_of(scanner, options, reader.take());
+  };
 }
 
 }  // namespace otfmill::analysis

@@ -9,7 +9,7 @@
 #include "analysis/energy/curve.hpp"
 #include "analysis/energy/sensor_coverage.hpp"
 #include "otfmill/energy.hpp"
-#include "scan/plan.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::analysis {
 
@@ -22,7 +22,9 @@ struct Sensor {
   Threads threads;
   bool covers_two_dies = false;
 
-  [[nodiscard]] const std::string& host() const { return (threads.empty() ? recorder : threads[0])->host; }
+  [[nodiscard]] const std::string& host(const trace::Locations& locations) const {
+    return locations.host_name(threads.empty() ? *recorder : *threads[0]);
+  }
 };
 
 struct Sensors {
@@ -32,13 +34,10 @@ struct Sensors {
   std::size_t left_out = 0;
   /// Whether some were asked for that measure the same thing.
   bool overlap = false;
-  /// The files that were read: those of every thread that a sensor may cover.
-  std::vector<scan::EventFile> files;
-  trace::Findings findings;
 };
 
-/// Reads the sensors of the selected threads, wherever they were recorded. `filter` is that of `read`'s selection.
-Sensors read_sensors(const trace::Archive& archive, const trace::Filter& filter, const EnergyOptions& options,
-                     const ReadOptions& read);
+/// Adds a consumer that reads the sensors of the selected threads, wherever they were recorded. After the pass, the
+/// function chooses among them. Throws `SelectionError` or `UsageError`.
+std::function<Sensors()> read_sensors(scan::Scanner& scanner, const EnergyOptions& options);
 
 }  // namespace otfmill::analysis

@@ -9,7 +9,6 @@
 #include "analysis/profile/profile.hpp"
 #include "analysis/profile/tree_order.hpp"
 #include "base/key_index.hpp"
-#include "otfmill/error.hpp"
 
 namespace otfmill::analysis {
 namespace {
@@ -21,18 +20,20 @@ table::SchemaPtr comparison_schema(ProfileBy by, const std::shared_ptr<base::Dic
   if (by == ProfileBy::process || by == ProfileBy::thread)
     columns.push_back(column("process", text, "The process's name.").from(texts));
   if (by == ProfileBy::thread) columns.push_back(column("thread", text, "The thread's name.").from(texts));
-  if (by == ProfileBy::path) {
-    columns = {column("node", uint32, "The row's number, from 0."),
-               column("parent", uint32, "The caller's node.").or_null(), column("depth", int32, "1 is outermost.")};
-  }
+  if (by == ProfileBy::path) add_tree_columns(columns);
   columns.push_back(column("name", text, "The region's name.").from(texts));
   for (const std::string figure : {"calls", "inclusive_ns", "self_ns"}) {
-    columns.push_back(column(figure, int64, "In this run."));
-    columns.push_back(column("other_" + figure, int64, "In the other run."));
+    const table::Unit unit = figure == "calls" ? table::Unit::none : table::Unit::nanoseconds;
+    columns.push_back(column(figure, int64, "In this run.").in(unit));
+    columns.push_back(column("other_" + figure, int64, "In the other run.").in(unit));
   }
-  columns.push_back(column("change_ns", int64, "self_ns - other_self_ns."));
+  columns.push_back(table::time_column("change_ns", "self_ns - other_self_ns."));
   columns.push_back(column("ratio", float64, "self_ns / other_self_ns.").or_null());
-  return table::make_schema("profile_comparison", "Where two runs differ.", std::move(columns));
+  return table::make_schema({.name = "profile_comparison",
+                             .doc = "Where two runs differ.",
+                             .columns = std::move(columns),
+                             .weight = "change_ns",
+                             .is_tree = by == ProfileBy::path});
 }
 
 class ProfileComparison {
@@ -112,7 +113,7 @@ class ProfileComparison {
     const Figures& figures = pairs_[pair];
     const auto ours = static_cast<double>(static_cast<std::int64_t>(figures[self]));
     const auto theirs = static_cast<double>(static_cast<std::int64_t>(figures[self + 1]));
-    const auto ratio = only_if(theirs > 0, ours / theirs);
+    const auto ratio = table::only_if(theirs > 0, ours / theirs);
     std::apply(
         [&](auto... figure) { table_.add_row(leading..., keys_[pair].second, figure..., change(pair, self), ratio); },
         figures);
@@ -128,18 +129,11 @@ class ProfileComparison {
 
 }  // namespace
 
-Result compare_profiles(const trace::Archive& archive, const trace::Archive& other, const ProfileOptions& options,
-                        const ReadOptions& read) {
-  if (options.bins > 0) throw UsageError("two runs cannot be compared bin by bin: their bins differ");
-  Result ours = profile(archive, options, read);
-  const Result theirs = profile(other, options, read);
-  ProfileComparison comparison(options.by);
-  comparison.add(ours.table, 0);
-  comparison.add(theirs.table, 1);
-  ours.table = std::move(comparison).make();
-  ours.findings.merge(theirs.findings);
-  for (const std::string& note : theirs.notes) ours.notes.push_back(other.path() + ": " + note);
-  return ours;
+table::Batch compare_profiles(const table::Batch& ours, const table::Batch& theirs, ProfileBy by) {
+  ProfileComparison comparison(by);
+  comparison.add(ours, 0);
+  comparison.add(theirs, 1);
+  return std::move(comparison).make();
 }
 
 }  // namespace otfmill::analysis

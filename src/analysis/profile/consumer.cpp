@@ -1,323 +1,324 @@
-// Each piece is replayed on its own. The calls that are open at its start are entered anew at the time where the
-// piece before stopped, and those still open at its end are left there. The same happens at the edge of each bin, so
-// that pieces, bins and the window all cut calls in one way. A plain profile needs that only for its counters.
-
+// A frame adds its time to its own row's self time, and takes it from its parent's. Frames come in the order of their
+// beginnings, so a recursive call is known by lying in the time that its name has covered already.
 #include "analysis/profile/consumer.hpp"
 
 #include <algorithm>
-#include <mutex>
-
-#include "analysis/kept_names.hpp"
-#include "analysis/profile/whole_calls.hpp"
+#include <cmath>
 
 namespace otfmill::analysis {
-namespace {
 
-/// Where the replay of a location has got to.
-struct ReplayPosition {
-  std::int64_t time = trace::Window{}.from;    ///< Of the last event.
-  std::int64_t latest = trace::Window{}.from;  ///< The same, unless time ran backwards. Kept only if calls are cut.
-  std::vector<Value> readings;                 ///< By counter: its last sample, if it had one.
-};
-
-struct SharedProfile {
-  ProfileSums& sums;
-  KeptNames names;
-  std::vector<ReplayPosition> positions;   ///< By location.
-  std::vector<std::uint64_t> pieces_left;  ///< By group.
-  std::mutex adding{};
-};
-
-double increase_between(Value before, Value now) {
-  if (before.type == ValueType::none) return 0;
-  if (before.is_real() || now.is_real()) return now.to_double() - before.to_double();
-  return static_cast<double>(static_cast<std::int64_t>(now.bits - before.bits));
-}
-
-class ProfileWorker : public scan::ScanWorker {
+class Profiler::PieceSummer final : public scan::Worker {
  public:
-  ProfileWorker(SharedProfile& shared, bool salvage)
-      : shared_(shared),
-        layout_(shared.sums.layout),
-        by_path_(layout_.options.by == ProfileBy::path),
-        cuts_calls_(!layout_.window.is_whole() || layout_.bins() > 1),
-        // Salvaging leaves gaps among a call's callers.
-        whole_calls_(!cuts_calls_ && !by_path_ && !salvage),
-        whole_(shared.names, layout_.counters.size()),
-        rows_(layout_.counters.size()),
-        counted_(layout_.counters.size()) {}
+  explicit PieceSummer(Profiler& profiler)
+      : profiler_(profiler),
+        layout_(profiler.layout_),
+        rows_{2 * layout_.counters.size()},
+        increases_(layout_.counters.size()) {}
 
   void in_order(const scan::Piece& piece) override {
-    ReplayPosition& position = shared_.positions[piece.location->index];
-    position.readings.resize(counted_.size());
-    start_ = position;
-    if (piece.size() > 0) {
-      position.time = piece.times.back();
-      if (cuts_calls_)
-        position.latest = std::max(position.latest, *std::max_element(piece.times.begin(), piece.times.end()));
-    }
-    note_last_readings(piece, position.readings);
-    latest_ = position.latest;
-    if (piece.last) position = {};
+    std::vector<Value>& readings = profiler_.readings_[piece.location->index];
+    readings.resize(increases_.size());
+    failed_readings_ = 0;
+    for (auto& of_counter : increases_) of_counter.clear();
+    if (increases_.empty()) return;
+    for (const scan::Sample& sample : piece.samples) note_increase(sample, readings);
   }
 
   void process(const scan::Piece& piece) override {
-    const bool counts = std::find(sampled_.begin(), sampled_.end(), 1) != sampled_.end();
-    if (piece.size() > 0 && (counts || !whole_calls_)) replay(piece, counts);
-    if (whole_calls_) {
-      std::fill(rows_.sums.begin(), rows_.sums.end(), CallSums{});
-      whole_.sum(piece);
+    const scan::Owners& owners = piece.owners;
+    const bool is_thread = piece.location->type != LocationType::metric;
+    if (!owners.frames.empty() && layout_.window.overlaps(owners.frames[0].begin, owners.frames[0].end)) {
+      find_cells(owners, is_thread);
+      const bool counts = std::ranges::any_of(increases_, [](const auto& of_counter) { return !of_counter.empty(); });
+      if (counts || layout_.bins() > 1 || !layout_.window.is_whole())
+        add_by_bin(piece, counts);
+      else
+        add_whole(owners);
+      for (const auto [time, frame] : owners.hits) {
+        if (layout_.window.contains(time)) ++rows_.sums[row_in(bin_at(time), cell_by_frame_[frame])].samples;
+      }
     }
-    hand_in(layout_.group_of[piece.location->index]);
-    rows_.clear();
-    for (const base::KeyIndex::Key node : nodes_.keys()) {
-      if (!by_path_) cell_by_name_[node.second] = unkept;
-    }
-    nodes_.clear();
+    hand_in(layout_.group_of[piece.location->index], is_thread && piece.size() > 0);
   }
 
  private:
-  /// Node `n` of the piece has cell `n + 1`. Cell 0 takes the time outside calls, and in calls that are not kept.
+  /// Node `n` of the piece has cell `n + 1`. Cell 0 takes the time that gets no row.
   static constexpr std::uint32_t unkept = 0;
+  static constexpr std::uint32_t no_bin = UINT32_MAX;
 
   struct Cell {
-    CallSums sums;
-    std::uint32_t open = 0;  ///< More than 1 under recursion.
-    bool in_bin = false;
+    std::int64_t covered_until = INT64_MIN;
+    std::uint32_t covered_events = 0;
+    /// The row that was asked for last.
+    std::uint32_t bin = no_bin;
+    std::uint32_t row = 0;
+  };
+  struct CounterStep {
+    std::uint32_t event;
+    Increase increase;
+  };
+  /// The part of a frame that lies in one bin, as indices of events.
+  struct Stay {
+    std::uint32_t row;
+    std::uint32_t parent_row;
+    std::uint32_t begin;
+    std::uint32_t uncovered;
+    std::uint32_t end;
   };
 
-  struct Frame {
-    std::uint32_t cell = unkept;
-    std::uint32_t path = no_node;  ///< The node of the innermost kept call.
-  };
-
-  void hand_in(std::uint32_t group) {
-    const std::lock_guard lock(shared_.adding);
-    ProfileSums& sums = shared_.sums;
-    sums.add_sampled(sampled_);
-    sums.add(group, nodes_.keys(), rows_);
-    sums.add(group, whole_.nodes(), whole_.rows());
-    if (--shared_.pieces_left[group] == 0) sums.finish(group);
+  void note_increase(const scan::Sample& sample, std::vector<Value>& readings) {
+    if (sample.member >= layout_.members.size()) return;
+    const auto [counter, per_interval] = layout_.members[sample.member];
+    if (counter == ProfileLayout::no_counter) return;
+    const Value now = sample.value();
+    if (now.is_real() && !std::isfinite(now.to_double())) {
+      ++failed_readings_;
+      return;
+    }
+    Value before = std::exchange(readings[counter], now);
+    if (per_interval || before.type == ValueType::none) before = per_interval ? Value{now.type, 0} : now;
+    increases_[counter].push_back({sample.event, now.is_real() || before.is_real()
+                                                     ? Increase{0, now.to_double() - before.to_double()}
+                                                     : Increase{static_cast<std::int64_t>(now.bits - before.bits)}});
   }
 
-  [[nodiscard]] ProfileLayout::Member member_of(const scan::Sample& sample) const {
-    return sample.member < layout_.members.size() ? layout_.members[sample.member] : ProfileLayout::Member{};
+  void find_cells(const scan::Owners& owners, bool is_thread) {
+    const std::size_t count = owners.frames.size();
+    const KeptNames& names = profiler_.names_;
+    const bool by_path = layout_.options.by == ProfileBy::path;
+    cell_by_frame_.resize(count);
+    path_by_frame_.resize(count);
+    cell_by_frame_[0] = layout_.options.outside && is_thread ? nodes_.number_of({no_node, names.outside}) + 1 : unkept;
+    path_by_frame_[0] = no_node;
+    for (std::size_t index = 1; index < count; ++index) {
+      const scan::Frame& frame = owners.frames[index];
+      const std::uint32_t name = names[frame.region];
+      if (name == KeptNames::dropped) {
+        cell_by_frame_[index] = layout_.options.for_view ? cell_by_frame_[frame.parent] : unkept;
+        path_by_frame_[index] = path_by_frame_[frame.parent];
+      } else if (by_path) {
+        path_by_frame_[index] = nodes_.number_of({path_by_frame_[frame.parent], name});
+        cell_by_frame_[index] = path_by_frame_[index] + 1;
+      } else {
+        if (name >= cell_by_name_.size()) cell_by_name_.resize(name + 1, unkept);
+        if (cell_by_name_[name] == unkept) cell_by_name_[name] = nodes_.number_of({no_node, name}) + 1;
+        cell_by_frame_[index] = cell_by_name_[name];
+      }
+    }
+    cells_.assign(nodes_.size() + 1, {});
   }
 
-  void note_last_readings(const scan::Piece& piece, std::vector<Value>& readings) {
-    sampled_.assign(readings.size(), 0);
-    std::size_t missing = readings.size();
-    for (std::size_t index = piece.samples.size(); missing > 0 && index-- > 0;) {
-      const std::uint32_t counter = member_of(piece.samples[index]).counter;
-      if (counter == ProfileLayout::no_counter || sampled_[counter] != 0) continue;
-      readings[counter] = piece.samples[index].value();
-      sampled_[counter] = 1;
-      --missing;
+  /// A region that gives its time to its caller shares that one's cell, but is no call of it.
+  [[nodiscard]] bool is_hidden(const scan::Frame& frame) const {
+    return layout_.options.for_view && profiler_.names_[frame.region] == KeptNames::dropped;
+  }
+
+  /// Without bins, window or counters, each cell is one row.
+  void add_whole(const scan::Owners& owners) {
+    for (std::uint32_t cell = 0; cell < cells_.size(); ++cell) row_in(0, cell);
+    CallSums* const sums = rows_.sums.data();
+    const std::uint32_t* const cell_by_frame = cell_by_frame_.data();
+    sums[cell_by_frame[0]].self = owners.frames[0].end - owners.frames[0].begin;
+    for (std::size_t index = 1; index < owners.frames.size(); ++index) {
+      const scan::Frame& frame = owners.frames[index];
+      const std::uint32_t cell = cell_by_frame[index];
+      std::int64_t& covered = cells_[cell].covered_until;
+      sums[cell].calls += owners.kinds[index] == scan::Frame::Kind::call && !is_hidden(frame) ? 1 : 0;
+      sums[cell].inclusive += std::max(frame.end, covered) - std::max(frame.begin, covered);
+      covered = std::max(frame.end, covered);
+      sums[cell].self += frame.end - frame.begin;
+      sums[cell_by_frame[frame.parent]].self -= frame.end - frame.begin;
     }
   }
 
-  void replay(const scan::Piece& piece, bool counts) {
-    cells_.assign(1, {.in_bin = true});
-    counts_.assign(rows_.width, 0);
-    stack_.assign(1, {});
-    for (const scan::OpenCall& call : piece.open_before) {
-      stack_.push_back(frame_of(call.event == 0 ? KeptNames::dropped : shared_.names[call.region]));
-    }
-    begin_bin(bin_at(start_.latest), start_.time);
-    if (counts)
-      replay_events<true>(piece);
-    else
-      replay_events<false>(piece);
-    if (cuts_calls_) pass_edges(latest_);
-    end_bin(piece.times.back());
+  /// The outer bins reach to the window's ends.
+  [[nodiscard]] std::uint32_t bin_at(std::int64_t time) const {
+    const auto inner_edges = layout_.edges.begin() + 1;
+    return static_cast<std::uint32_t>(std::upper_bound(inner_edges, layout_.edges.end() - 1, time) - inner_edges);
+  }
+  [[nodiscard]] std::int64_t end_of(std::uint32_t bin) const {
+    return bin + 1 == layout_.bins() ? layout_.window.to : layout_.edges[bin + 1];
   }
 
-  template <bool Counting>
-  void replay_events(const scan::Piece& piece) {
-    const scan::Sample* sample = piece.samples.begin();
-    for (std::size_t event = 0; event < piece.size(); ++event) {
-      const std::int8_t step = piece.steps[event];
-      if (!Counting && step == 0) continue;
-      if (piece.times[event] > bin_.to) [[unlikely]]
-        pass_edges(piece.times[event]);
-      // OTF2 puts a counter's sample right before its Enter or Leave.
-      for (; Counting && sample != piece.samples.end() && sample->event == event; ++sample) count(*sample);
-      if (step == 0) continue;
-      run_until(std::max(piece.times[event], bin_.from));
-      if (step > 0) {
-        stack_.push_back(frame_of(shared_.names[piece.regions[event]]));
-        enter<Counting>(stack_.back().cell, 1);
-      } else if (stack_.size() > 1) {
-        leave<Counting>(stack_.back().cell);
-        stack_.pop_back();
+  std::uint32_t row_in(std::uint32_t bin, std::uint32_t index) {
+    Cell& cell = cells_[index];
+    if (std::exchange(cell.bin, bin) != bin) cell.row = rows_.row_of({bin, index});
+    return cell.row;
+  }
+
+  void add_by_bin(const scan::Piece& piece, bool counts) {
+    const scan::Owners& owners = piece.owners;
+    const trace::Window window = layout_.window;
+    first_bin_ = bin_at(std::max(owners.frames[0].begin, window.from));
+    stays_.clear();
+    if (counts) find_first_events(piece);
+    std::uint32_t first_bin = first_bin_;
+    for (std::uint32_t index = 0; index < owners.frames.size(); ++index) {
+      const scan::Frame& frame = owners.frames[index];
+      if (frame.begin > window.to) break;
+      if (frame.end < window.from) continue;
+      std::int64_t begin = std::max(frame.begin, window.from);
+      while (first_bin + 1 < layout_.bins() && begin >= end_of(first_bin)) ++first_bin;
+      if (index > 0 && owners.counts_as_call(index, window) && !is_hidden(frame))
+        ++rows_.sums[row_in(first_bin, cell_by_frame_[index])].calls;
+      for (std::uint32_t bin = first_bin;; begin = end_of(bin++)) {
+        add_stay(index, frame, bin, {begin, std::min(frame.end, end_of(bin))}, counts);
+        if (frame.end < end_of(bin) || bin + 1 == layout_.bins()) break;
+      }
+    }
+    if (counts) add_counters(piece);
+  }
+
+  void add_stay(std::uint32_t index, const scan::Frame& frame, std::uint32_t bin, trace::Window time, bool counts) {
+    const std::uint32_t parent_row = row_in(bin, index > 0 ? cell_by_frame_[frame.parent] : unkept);
+    const std::uint32_t row = row_in(bin, cell_by_frame_[index]);
+    Cell& cell = cells_[cell_by_frame_[index]];
+    rows_.sums[row].inclusive += std::max(time.to, cell.covered_until) - std::max(time.from, cell.covered_until);
+    cell.covered_until = std::max(time.to, cell.covered_until);
+    rows_.sums[row].self += time.length();
+    rows_.sums[parent_row].self -= time.length();
+    if (!counts) return;
+    const auto within_bin = [&](std::uint32_t event) {
+      return std::clamp(event, first_events_[bin - first_bin_], first_events_[bin - first_bin_ + 1]);
+    };
+    const std::uint32_t begin = within_bin(frame.begin_event);
+    const std::uint32_t end = within_bin(frame.end_event);
+    stays_.push_back({row, parent_row, begin, std::clamp(cell.covered_events, begin, end), end});
+    cell.covered_events = std::max(cell.covered_events, end);
+  }
+
+  /// Finds the first event of each bin that the piece reaches into, and the first after those.
+  void find_first_events(const scan::Piece& piece) {
+    std::uint32_t event = 0;
+    const auto pass = [&](auto is_before) {
+      while (event < piece.size() && is_before(piece.times[event])) ++event;
+      first_events_.push_back(event);
+    };
+    first_events_.clear();
+    pass([&](std::int64_t time) { return time < layout_.window.from; });
+    const std::uint32_t last_bin = bin_at(piece.owners.frames[0].end);
+    for (std::uint32_t bin = first_bin_; bin < last_bin; ++bin)
+      pass([&](std::int64_t time) { return time < end_of(bin); });
+    pass([&](std::int64_t time) { return time <= layout_.window.to; });
+  }
+
+  // OTF2 puts a counter's sample right before its Enter or Leave, so a frame has the increases between its two events.
+  void add_counters(const scan::Piece& piece) {
+    steps_before_.resize(piece.size() + 1);
+    for (std::size_t counter = 0; counter < increases_.size(); ++counter) {
+      if (increases_[counter].empty()) continue;
+      totals_.assign(1, {});
+      std::uint32_t* filled = steps_before_.data();
+      for (const auto& [event, increase] : increases_[counter]) {
+        filled = std::fill_n(filled, steps_before_.data() + event + 1 - filled, totals_.size() - 1);
+        totals_.emplace_back(totals_.back()) += increase;
+      }
+      std::fill(filled, steps_before_.end(), totals_.size() - 1);
+      Increase* const counts = rows_.counts.data() + 2 * counter;
+      for (const Stay& stay : stays_) {
+        const Increase& at_begin = totals_[steps_before_[stay.begin]];
+        const Increase& at_end = totals_[steps_before_[stay.end]];
+        counts[stay.row * rows_.width] += at_end - totals_[steps_before_[stay.uncovered]];
+        counts[stay.row * rows_.width + 1] += at_end - at_begin;
+        counts[stay.parent_row * rows_.width + 1] += at_begin - at_end;
       }
     }
   }
 
-  Frame frame_of(std::uint32_t name) {
-    const std::uint32_t parent = stack_.back().path;
-    if (name == KeptNames::dropped) return {unkept, parent};
-    if (by_path_) {
-      const std::uint32_t cell = cell_of({parent, name});
-      return {cell, cell - 1};
+  /// Leaves out what only touches the edge of a bin, but a tree needs all its callers.
+  void keep_rows() {
+    const auto is_nothing = [](const Increase& count) { return count.whole == 0 && count.real == 0; };
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      const auto [bin, cell] = rows_.keys[row];
+      CallSums& sums = rows_.sums[row];
+      if (cell == unkept) continue;
+      if (nodes_[cell - 1].second == profiler_.names_.outside) {
+        sums.inclusive = sums.self;
+        for (std::size_t i = row * rows_.width; i < (row + 1) * rows_.width; i += 2)
+          rows_.counts[i] = rows_.counts[i + 1];
+      }
+      if (sums.calls + sums.samples > 0 || sums.inclusive > 0 || !std::ranges::all_of(rows_.counts_of(row), is_nothing))
+        kept_.add({bin, cell - 1}, rows_, row);
     }
-    if (name >= cell_by_name_.size()) cell_by_name_.resize(name + 1, unkept);
-    if (cell_by_name_[name] == unkept) cell_by_name_[name] = cell_of({no_node, name});
-    return {cell_by_name_[name], no_node};
-  }
-
-  std::uint32_t cell_of(base::KeyIndex::Key node) {
-    const std::uint32_t cell = nodes_.number_of(node) + 1;
-    if (cell == cells_.size()) {
-      cells_.emplace_back();
-      counts_.resize(counts_.size() + rows_.width);
-    }
-    return cell;
-  }
-
-  void run_until(std::int64_t time) {
-    cells_[stack_.back().cell].sums.self += static_cast<std::uint64_t>(time) - now_;
-    now_ = static_cast<std::uint64_t>(time);
-  }
-
-  template <bool Counting>
-  void enter(std::uint32_t index, std::uint64_t calls) {
-    Cell& cell = cells_[index];
-    if (!cell.in_bin) [[unlikely]] {
-      cell.in_bin = true;
-      cells_in_bin_.push_back(index);
-    }
-    cell.sums.calls += calls;
-    if (cell.open++ > 0) return;
-    cell.sums.inclusive -= now_;
-    for (std::size_t i = 0; Counting && i < counted_.size(); ++i) counts_[index * rows_.width + 2 * i] -= counted_[i];
-  }
-
-  template <bool Counting>
-  void leave(std::uint32_t index) {
-    Cell& cell = cells_[index];
-    if (--cell.open > 0) return;
-    cell.sums.inclusive += now_;
-    for (std::size_t i = 0; Counting && i < counted_.size(); ++i) counts_[index * rows_.width + 2 * i] += counted_[i];
-  }
-
-  void count(const scan::Sample& sample) {
-    const auto [counter, per_interval] = member_of(sample);
-    if (counter == ProfileLayout::no_counter) return;
-    Value& reading = start_.readings[counter];
-    const double increase = per_interval ? sample.value().to_double() : increase_between(reading, sample.value());
-    reading = sample.value();
-    counted_[counter] += increase;
-    counts_[stack_.back().cell * rows_.width + 2 * counter + 1] += increase;
-  }
-
-  /// -1 is before the window, and `bins()` after it. The outer bins reach to the window's ends.
-  [[nodiscard]] std::int64_t bin_at(std::int64_t time) const {
-    if (time < layout_.window.from) return -1;
-    if (time > layout_.window.to) return layout_.bins();
-    const auto inner_edges = layout_.edges.begin() + 1;
-    return std::upper_bound(inner_edges, layout_.edges.end() - 1, time) - inner_edges;
-  }
-
-  [[nodiscard]] bool in_window() const { return bin_number_ >= 0 && bin_number_ < layout_.bins(); }
-
-  void begin_bin(std::int64_t number, std::int64_t time, std::uint64_t calls = 0) {
-    bin_number_ = number;
-    if (number < 0) {
-      bin_ = {.to = layout_.window.from - 1};
-    } else if (!in_window()) {
-      bin_ = {};
-    } else {
-      bin_ = layout_.window;
-      if (number > 0) bin_.from = layout_.edges[number];
-      if (number + 1 < layout_.bins()) bin_.to = layout_.edges[number + 1] - 1;
-    }
-    now_ = static_cast<std::uint64_t>(std::max(time, bin_.from));
-    std::fill(counted_.begin(), counted_.end(), 0);
-    for (std::size_t depth = 1; depth < stack_.size(); ++depth) enter<true>(stack_[depth].cell, calls);
-  }
-
-  void end_bin(std::int64_t time) {
-    run_until(std::max(time, bin_.from));
-    for (std::size_t depth = 1; depth < stack_.size(); ++depth) leave<true>(stack_[depth].cell);
-    for (const std::uint32_t index : cells_in_bin_) {
-      const auto counts = std::span(counts_).subspan(index * rows_.width, rows_.width);
-      const CallSums& sums = cells_[index].sums;
-      // A call that ends right at the start of a bin leaves no row there, but a tree needs all its callers.
-      const bool empty = sums.calls == 0 && sums.inclusive == 0 && counts.empty() && !by_path_;
-      if (in_window() && !empty) rows_.add({static_cast<std::uint32_t>(bin_number_), index - 1}, sums, counts);
-      cells_[index] = {};
-      std::fill(counts.begin(), counts.end(), 0);
-    }
-    cells_in_bin_.clear();
-  }
-
-  void pass_edges(std::int64_t time) {
-    while (time > bin_.to) {
-      const bool last = bin_number_ + 1 == layout_.bins();
-      const std::int64_t edge = last ? bin_.to : bin_.to + 1;
-      end_bin(edge);
-      // Calls that began before the window count in its first bin.
-      begin_bin(stack_.size() > 1 ? bin_number_ + 1 : bin_at(time), edge, bin_number_ < 0 ? 1 : 0);
+    for (std::size_t row = 0; row < kept_.size(); ++row) {
+      const auto [bin, node] = kept_.keys[row];
+      if (nodes_[node].first != no_node) kept_.row_of({bin, nodes_[node].first});
     }
   }
 
-  SharedProfile& shared_;
+  void hand_in(std::uint32_t group, bool is_present) {
+    keep_rows();
+    {
+      const std::lock_guard lock(profiler_.adding_);
+      ProfileSums& sums = profiler_.sums_;
+      if (is_present || kept_.size() > 0) sums.add(group, nodes_, kept_);
+      for (std::size_t counter = 0; counter < increases_.size(); ++counter)
+        sums.sampled[counter] |= increases_[counter].empty() ? 0 : 1;
+      sums.failed_readings += failed_readings_;
+      if (--profiler_.pieces_left_[group] == 0 && layout_.sums_processes()) sums.close(group);
+    }
+    for (const auto [parent, name] : nodes_.keys()) {
+      if (name < cell_by_name_.size()) cell_by_name_[name] = unkept;
+    }
+    nodes_.clear();
+    rows_.clear();
+    kept_.clear();
+  }
+
+  Profiler& profiler_;
   const ProfileLayout& layout_;
-  const bool by_path_;
-  const bool cuts_calls_;
-  const bool whole_calls_;
-  WholeCalls whole_;
 
-  // Of the piece.
-  ReplayPosition start_;
-  std::int64_t latest_ = 0;
-  std::vector<std::uint8_t> sampled_;  ///< By counter.
+  // All of this is about one piece.
   base::KeyIndex nodes_;
   std::vector<std::uint32_t> cell_by_name_;
-  std::vector<Frame> stack_;
-  SumRows rows_;
-
-  // Of the part of the piece that lies in one bin.
-  std::int64_t bin_number_ = 0;
-  trace::Window bin_;
-  std::uint64_t now_ = 0;
+  format::Buffer<std::uint32_t> cell_by_frame_;
+  format::Buffer<std::uint32_t> path_by_frame_;  ///< The node of the innermost frame that is kept.
   std::vector<Cell> cells_;
-  std::vector<double> counts_;  ///< For each cell, as in `SumRows`.
-  std::vector<std::uint32_t> cells_in_bin_;
-  std::vector<double> counted_;  ///< By counter: its increase so far.
+  SumRows rows_;               ///< By bin and cell.
+  SumRows kept_{rows_.width};  ///< By bin and node.
+  std::uint32_t first_bin_ = 0;
+
+  std::vector<std::vector<CounterStep>> increases_;  ///< By counter.
+  std::uint64_t failed_readings_ = 0;
+  std::vector<std::uint32_t> first_events_;  ///< From `first_bin_` on.
+  format::Buffer<Stay> stays_;
+  /// For one counter: the sum of so many of its increases, and by event how many come before it.
+  std::vector<Increase> totals_;
+  format::Buffer<std::uint32_t> steps_before_;
 };
 
-std::vector<std::uint64_t> pieces_by_group(const scan::ScanPlan& plan, Planned planned, const ProfileLayout& layout) {
-  std::vector<std::uint64_t> pieces(layout.groups.size());
-  std::vector<bool> has_file(layout.group_of.size());
-  for (const scan::EventFile& file : plan.files) {
-    pieces[layout.group_of[file.location->index]] += file.end_chunk - file.first_chunk;
-    has_file[file.location->index] = true;
-  }
-  for (std::size_t location = 0; planned == Planned::a_share && location < has_file.size(); ++location) {
-    // A piece that never comes keeps the group open for the other shares.
-    if (!has_file[location]) ++pieces[layout.group_of[location]];
-  }
-  return pieces;
+Profiler::Profiler(scan::Scanner& scanner, const ProfileSettings& settings)
+    : Consumer({}),
+      layout_(scanner, settings),
+      names_(scanner.shared<KeptNames>()),
+      readings_(scanner.archive().locations().size()),
+      sums_(no_sums()) {
+  // A counter's first increase in the window needs the sample before it.
+  const bool counts = !layout_.counters.empty();
+  needs.contents = {
+      .window = counts ? trace::Window{} : layout_.window, .samples = counts, .owners = scan::OwnerDetail::frames};
 }
 
-}  // namespace
+ProfileSums Profiler::no_sums() const {
+  return {.totals = {2 * layout_.counters.size()}, .sampled = std::vector<std::uint8_t>(layout_.counters.size())};
+}
 
-scan::ScanReport scan_profile(scan::ScanPlan plan, Planned planned, ProfileSums& sums,
-                              const std::function<void(const Progress&)>& progress) {
-  const ProfileLayout& layout = sums.layout;
-  // The scan decodes samples only near its window. Counters need the ones before ours too, and nothing else needs any.
-  plan.filter.window = layout.counters.empty() ? trace::Window{INT64_MAX, INT64_MAX} : trace::Window{};
-  SharedProfile shared{.sums = sums,
-                       .names = KeptNames(plan.archive.regions(), plan.filter.regions),
-                       .positions = std::vector<ReplayPosition>(plan.archive.locations().size()),
-                       .pieces_left = pieces_by_group(plan, planned, layout)};
-  scan::ScanOptions options;
-  options.stacks = true;
-  options.progress = progress;
-  std::deque<ProfileWorker> workers;
-  return scan::scan_with(workers, plan, options, shared, plan.archive.salvage());
+void Profiler::begin(const scan::ScanPlan& plan) {
+  // A location that is not in the plan may be read by another rank. It counts as a piece that never comes.
+  pieces_left_.assign(layout_.selected_locations.begin(), layout_.selected_locations.end());
+  for (const scan::EventFile& file : plan.files) {
+    const std::uint32_t location = file.location->index;
+    if (needs.locations[location] != scan::Reach::none)
+      pieces_left_[layout_.group_of[location]] += file.end_chunk - file.first_chunk - 1;
+  }
+}
+
+std::unique_ptr<scan::Worker> Profiler::make_worker(unsigned /*thread*/) {
+  return std::make_unique<PieceSummer>(*this);
+}
+
+void Profiler::finish() {
+  while (layout_.sums_processes() && !sums_.groups.empty()) sums_.close(sums_.groups.begin()->first);
 }
 
 }  // namespace otfmill::analysis

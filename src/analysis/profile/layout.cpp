@@ -8,20 +8,20 @@
 
 namespace otfmill::analysis {
 
-ProfileLayout::ProfileLayout(const trace::Archive& archive, const trace::Filter& filter, const ProfileOptions& options,
-                             trace::Window span)
-    : options(options), window(filter.window) {
+ProfileLayout::ProfileLayout(const scan::Scanner& scanner, const ProfileSettings& options)
+    : options(options), window(scanner.filter().window) {
   if (options.bins > max_bins) throw UsageError("a profile has at most " + base::counted(max_bins, "bin"));
-  place_edges(span);
-  group_locations(archive, filter);
-  find_counters(archive, filter);
+  place_edges(scanner);
+  group_locations(scanner.archive(), scanner.filter());
+  if (!options.for_view) find_counters(scanner.archive(), scanner.filter());
 }
 
-void ProfileLayout::place_edges(trace::Window span) {
+void ProfileLayout::place_edges(const scan::Scanner& scanner) {
   if (options.bins == 0) {
     edges = {window.from, window.to};
     return;
   }
+  const trace::Window span = scanner.find_span().value_or(trace::Window{0, 0});
   const std::int64_t from = window.from != trace::Window{}.from ? window.from : std::min(span.from, window.to);
   const std::int64_t to = window.to != trace::Window{}.to ? window.to : std::max(span.to, from);
   for (std::uint32_t bin = 0; bin <= options.bins; ++bin) {
@@ -30,17 +30,17 @@ void ProfileLayout::place_edges(trace::Window span) {
 }
 
 void ProfileLayout::group_locations(const trace::Archive& archive, const trace::Filter& filter) {
-  base::KeyIndex numbers;
-  std::vector<std::uint8_t> selected(archive.locations().size());
+  selected_locations.resize(archive.locations().size());
+  selected_threads.resize(archive.locations().size());
   for (const trace::Location& location : archive.locations()) {
-    // Some producers put several ranks into one location group.
-    const base::KeyIndex::Key process{location.process_group.value, location.rank.value_or(0)};
-    const std::uint32_t group = options.by == ProfileBy::thread ? location.index : numbers.number_of(process);
+    const std::uint32_t process = options.for_view ? 0 : location.process;
+    const std::uint32_t group = options.by == ProfileBy::thread ? location.index : process;
     group_of.push_back(group);
     if (group == groups.size()) groups.push_back(&location);
-    if (filter.locations[location.index] != 0 && location.type != LocationType::metric) selected[group] = 1;
+    if (filter.locations[location.index] == 0) continue;
+    ++selected_locations[group];
+    selected_threads[group] += location.type != LocationType::metric ? 1 : 0;
   }
-  selected_groups = static_cast<std::uint32_t>(std::count(selected.begin(), selected.end(), 1));
 }
 
 void ProfileLayout::find_counters(const trace::Archive& archive, const trace::Filter& filter) {

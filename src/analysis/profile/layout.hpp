@@ -7,9 +7,17 @@
 #include <vector>
 
 #include "otfmill/profile.hpp"
-#include "trace/filter.hpp"
+#include "scan/scanner.hpp"
 
 namespace otfmill::analysis {
+
+struct ProfileSettings : ProfileOptions {
+  /// Add a row for the time outside any call.
+  bool outside = false;
+  /// For the flame graph: regions that are not selected give their time to their callers, and neither processes nor
+  /// counters are told apart.
+  bool for_view = false;
+};
 
 /// A counter that is read at Enters and Leaves.
 struct CallCounter {
@@ -27,15 +35,14 @@ struct ProfileLayout {
     bool per_interval = false;           ///< A sample is the increase since the one before.
   };
 
-  /// `span` matters only with bins. Throws `UsageError` if there are too many.
-  ProfileLayout(const trace::Archive& archive, const trace::Filter& filter, const ProfileOptions& options,
-                trace::Window span);
+  /// Throws `UsageError` if there are too many bins.
+  ProfileLayout(const scan::Scanner& scanner, const ProfileSettings& options);
 
   /// Whether rows are sums over all processes.
   [[nodiscard]] bool sums_processes() const { return options.by == ProfileBy::name || options.by == ProfileBy::path; }
   [[nodiscard]] std::uint32_t bins() const { return static_cast<std::uint32_t>(edges.size() - 1); }
 
-  ProfileOptions options;
+  ProfileSettings options;
   trace::Window window;
   /// Bin `i` runs from edge `i` up to edge `i + 1`. Without bins there is one, the window.
   std::vector<std::int64_t> edges;
@@ -44,15 +51,15 @@ struct ProfileLayout {
   std::vector<std::uint32_t> group_of;
   /// By group: its first location.
   std::vector<const trace::Location*> groups;
-  /// The groups with a selected location that is no sensor: what a mean is taken over.
-  std::uint32_t selected_groups = 0;
-
+  /// By group: how many of its locations are selected, and how many of those are no sensors.
+  std::vector<std::uint32_t> selected_locations;
+  std::vector<std::uint32_t> selected_threads;
   std::vector<CallCounter> counters;
   /// By the index of a defined metric member.
   std::vector<Member> members;
 
  private:
-  void place_edges(trace::Window span);
+  void place_edges(const scan::Scanner& scanner);
   void group_locations(const trace::Archive& archive, const trace::Filter& filter);
   void find_counters(const trace::Archive& archive, const trace::Filter& filter);
 };

@@ -1,88 +1,121 @@
 #include "analysis/profile/rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "analysis/profile/tree_order.hpp"
+#include "base/text.hpp"
 
 namespace otfmill::analysis {
 namespace {
 
-table::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileSums& sums) {
-  const ProfileLayout& layout = sums.layout;
+using table::InText;
+using table::Unit;
+
+void add_key_columns(const trace::Locations& locations, const ProfileLayout& layout,
+                     std::vector<table::ColumnSchema>& columns) {
   using enum ColumnType;
   using table::column;
   const ProfileBy by = layout.options.by;
-  std::vector<table::ColumnSchema> columns;
   if (layout.options.bins > 0) {
-    columns = {column("bin", uint32, "The bin's number, from 0."), column("start_ns", int64, "Where the bin starts."),
-               column("end_ns", int64, "Where the bin ends.")};
+    columns = {column("bin", uint32, "The bin's number, from 0.").in(Unit::id),
+               table::time_column("start_ns", "Where the bin starts."),
+               table::time_column("end_ns", "Where the bin ends.")};
   }
-  if (by == ProfileBy::thread) columns.push_back(column("location", uint64, "The thread's id."));
-  if (!layout.sums_processes()) {
-    columns.push_back(column("process", text, "The process's name.").from(archive.locations().process_names()));
-  }
-  if (by == ProfileBy::process) columns.push_back(column("rank", uint32, "In MPI_COMM_WORLD.").or_null());
-  if (by == ProfileBy::thread) {
-    columns.push_back(column("thread", text, "The thread's name.").from(archive.locations().thread_names()));
-  }
-  if (by == ProfileBy::path) {
-    columns.push_back(column("node", uint32, "The row's number, from 0."));
-    columns.push_back(column("parent", uint32, "The caller's node.").or_null());
-    columns.push_back(column("depth", int32, "1 is outermost."));
-  }
-  columns.push_back(column("name", text, "The region's name.").from(archive.regions().names()));
-  columns.push_back(column("paradigm", text, "That of the first region of this name.").or_null());
-  columns.push_back(column("calls", int64, "Every call, recursive ones too."));
-  columns.push_back(column("inclusive_ns", int64, "The time in the outermost calls, with their callees."));
-  columns.push_back(column("self_ns", int64, "The time in the calls, without their callees."));
+  if (by == ProfileBy::thread) columns.push_back(column("location", uint64, "The thread's id.").in(Unit::id));
+  if (!layout.sums_processes())
+    columns.push_back(column("process", text, "The process's name.").from(locations.process_names()));
+  if (by == ProfileBy::thread)
+    columns.push_back(column("thread", text, "The thread's name.").from(locations.thread_names()));
+  for (table::ColumnSchema& key : columns) key.in_text = InText::section;
+  if (by == ProfileBy::process)
+    columns.push_back(column("rank", uint32, "In MPI_COMM_WORLD.").in(Unit::id).or_null().as(InText::section));
+  if (by == ProfileBy::path) add_tree_columns(columns);
+}
+
+table::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileLayout& layout, const ProfileSums& sums) {
+  using enum ColumnType;
+  using table::column;
+  using table::time_column;
+  const bool tree = layout.options.by == ProfileBy::path;
+  std::vector<table::ColumnSchema> columns;
+  add_key_columns(archive.locations(), layout, columns);
+  columns.push_back(column("name", text, "The region's name.").from(archive.regions().names()).titled("Function"));
+  columns.push_back(column("paradigm", text, "That of the first region of this name.")
+                        .or_null()
+                        .as(InText::hidden)
+                        .titled("Paradigm"));
+  columns.push_back(column("calls", int64, "Every measured call, recursive ones too.").titled("Calls"));
+  columns.push_back(
+      time_column("inclusive_ns", "The time in the outermost calls, with their callees.").titled("Inclusive"));
+  columns.push_back(time_column("self_ns", "The time in the calls, without their callees.").titled("Self"));
   if (layout.sums_processes()) {
-    columns.push_back(column("min_ns", int64, "The least self time of a process."));
-    columns.push_back(column("mean_ns", float64, "The mean self time of the processes."));
-    columns.push_back(column("max_ns", int64, "The most self time of a process."));
-    columns.push_back(column("imbalance", float64, "max_ns / mean_ns.").or_null());
+    const auto if_several = [&](const char* title) { return sums.closed_groups > 1 ? title : ""; };
+    columns.push_back(time_column("min_ns", "The least self time of a process.").titled(if_several("Min")));
+    columns.push_back(column("mean_ns", float64, "The mean self time of the processes.")
+                          .in(Unit::nanoseconds)
+                          .titled(if_several("Mean")));
+    columns.push_back(time_column("max_ns", "The most self time of a process.").titled(if_several("Max")));
+    columns.push_back(
+        column("imbalance", float64, "max_ns / mean_ns.").or_null().in(Unit::ratio).titled(if_several("Imbalance")));
   }
   for (std::size_t index = 0; index < layout.counters.size(); ++index) {
     if (sums.sampled[index] == 0) continue;
     const CallCounter& counter = layout.counters[index];
     const ColumnType type = counter.integer ? int64 : float64;
-    columns.push_back(column(counter.name + "_inclusive", type, "The counter's increase, with callees."));
-    columns.push_back(column(counter.name + "_self", type, "The counter's increase, without callees."));
+    // One column for each counter keeps the lines of text short.
+    columns.push_back(column(counter.name + "_inclusive", type, "The counter's increase, with callees.")
+                          .as(tree ? InText::shown : InText::hidden));
+    columns.push_back(column(counter.name + "_self", type, "The counter's increase, without callees.")
+                          .as(tree ? InText::hidden : InText::shown));
   }
-  return table::make_schema("profile", "Where the time went.", std::move(columns));
+  const auto has_samples = [](const SumRows& rows) { return std::ranges::any_of(rows.sums, &CallSums::samples); };
+  const bool sampled = has_samples(sums.totals) ||
+                       std::ranges::any_of(sums.groups, [&](const auto& group) { return has_samples(group.second); });
+  columns.push_back(column("samples", int64, "The sampled call stacks in which it is innermost.")
+                        .as(sampled ? InText::shown : InText::hidden)
+                        .titled(sampled ? "Samples" : ""));
+  return table::make_schema({.name = "profile",
+                             .doc = "Where the time went.",
+                             .columns = std::move(columns),
+                             .weight = tree ? "inclusive_ns" : "self_ns",
+                             .is_tree = tree});
 }
 
 class ProfileTableMaker {
  public:
-  ProfileTableMaker(const trace::Archive& archive, const trace::Filter& filter, const ProfileSums& sums)
-      : sums_(sums), layout_(sums.layout), table_(profile_schema(archive, sums)) {
-    const base::Dictionary& names = *archive.regions().names();
-    std::vector<std::uint32_t> codes(names.size());
-    std::iota(codes.begin(), codes.end(), 0);
+  ProfileTableMaker(const scan::Scanner& scanner, const Profiler& profiler)
+      : sums_(profiler.sums()), layout_(profiler.layout()), table_(profile_schema(scanner.archive(), layout_, sums_)) {
+    const base::Dictionary& names = *scanner.archive().regions().names();
+    std::vector<std::uint32_t> codes;
+    for (const auto [parent, name] : sums_.nodes.keys()) codes.push_back(name);
+    std::sort(codes.begin(), codes.end());
+    codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
     std::sort(codes.begin(), codes.end(), [&](std::uint32_t a, std::uint32_t b) { return names[a] < names[b]; });
-    alphabetical_.resize(codes.size());
-    for (std::uint32_t place = 0; place < codes.size(); ++place) alphabetical_[codes[place]] = place;
-
-    paradigms_.resize(codes.size());
+    alphabetical_.resize(names.size());
+    paradigms_.resize(names.size());
+    const auto paradigms = paradigms_by_name(scanner);
     base::Dictionary& paradigm_names = *table_.schema->columns[table_.schema->index_of("paradigm")].dictionary;
-    const auto regions = archive.regions().defined();
-    for (std::size_t index = 0; index < regions.size(); ++index) {
-      std::optional<std::uint32_t>& paradigm = paradigms_[regions[index].name];
-      if (!paradigm && filter.regions.keeps(index))
-        paradigm = paradigm_names.code_of(format::name_of(regions[index].paradigm));
+    for (std::uint32_t place = 0; place < codes.size(); ++place) {
+      alphabetical_[codes[place]] = place;
+      if (const auto paradigm = paradigms[codes[place]])
+        paradigms_[codes[place]] = paradigm_names.code_of(format::name_of(*paradigm));
     }
   }
 
-  table::Batch make() && {
+  Result make() && {
     if (layout_.options.by == ProfileBy::path)
       add_tree();
     else if (layout_.options.by == ProfileBy::name)
       add_names();
     else
       add_groups();
-    return std::move(table_);
+    Result result{std::move(table_)};
+    if (overflowed_) result.notes.push_back({NoteKind::distortion, std::string(base::overflow_note)});
+    return result;
   }
 
  private:
@@ -91,11 +124,11 @@ class ProfileTableMaker {
   }
 
   /// By bin, then the longest first.
-  [[nodiscard]] std::vector<std::uint32_t> sorted(const SumRows& rows, std::uint64_t CallSums::*time) const {
-    std::vector<std::tuple<std::uint32_t, std::int64_t, std::uint32_t, std::uint32_t>> keys;
+  [[nodiscard]] std::vector<std::uint32_t> sorted(const SumRows& rows, Int128 CallSums::*time) const {
+    std::vector<std::tuple<std::uint32_t, Int128, std::uint32_t, std::uint32_t>> keys;
     keys.reserve(rows.size());
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
-      keys.emplace_back(rows.keys[row].first, ~(rows.sums[row].*time), alphabetical_[name_of(rows, row)], row);
+      keys.emplace_back(rows.keys[row].first, -(rows.sums[row].*time), alphabetical_[name_of(rows, row)], row);
     }
     std::sort(keys.begin(), keys.end());
     std::vector<std::uint32_t> order(keys.size());
@@ -145,9 +178,9 @@ class ProfileTableMaker {
       const trace::Location& location = *layout_.groups[group->first];
       begin_row(bin);
       if (layout_.options.by == ProfileBy::thread)
-        put(location.id.value, location.process, location.thread);
+        put(location.id.value, location.process_name, location.thread_name);
       else
-        put(location.process, location.rank);
+        put(location.process_name, location.rank);
       end_row(group->second, row);
     }
   }
@@ -165,32 +198,35 @@ class ProfileTableMaker {
   void end_row(const SumRows& rows, std::size_t row) {
     const CallSums& sums = rows.sums[row];
     const std::uint32_t name = name_of(rows, row);
-    put(name, paradigms_[name], sums.calls, sums.inclusive, sums.self);
-    if (layout_.sums_processes()) put_spread(sums_.spreads[row], static_cast<std::int64_t>(sums.self));
+    put(name, paradigms_[name], sums.calls, narrowed(sums.inclusive), narrowed(sums.self));
+    if (layout_.sums_processes()) put_spread(sums_.spreads[row], sums.self);
     const auto counts = rows.counts_of(row);
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (sums_.sampled[i / 2] == 0) continue;
       if (layout_.counters[i / 2].integer)
-        put(std::llround(counts[i]));
+        put(narrowed(counts[i].whole + std::llround(counts[i].real)));
       else
-        put(counts[i]);
+        put(static_cast<double>(counts[i].whole) + counts[i].real);
     }
+    put(sums.samples);
   }
 
-  void put_spread(Spread spread, std::int64_t self) {
-    if (spread.processes < layout_.selected_groups) {
-      spread = {std::min<std::int64_t>(spread.least, 0), std::max<std::int64_t>(spread.most, 0),
-                layout_.selected_groups};
-    }
-    const double mean = static_cast<double>(self) / static_cast<double>(spread.processes);
-    const auto imbalance = mean > 0 ? std::optional(static_cast<double>(spread.most) / mean) : std::nullopt;
-    put(spread.least, mean, spread.most, imbalance);
+  void put_spread(const Spread& spread, Int128 self) {
+    const double mean = static_cast<double>(self) / static_cast<double>(sums_.closed_groups);
+    put(spread.processes < sums_.closed_groups ? 0 : narrowed(spread.least), mean, narrowed(spread.most),
+        table::only_if(mean > 0, static_cast<double>(spread.most) / mean));
+  }
+
+  std::int64_t narrowed(Int128 sum) {
+    overflowed_ |= base::saturated(sum) != sum;
+    return base::saturated(sum);
   }
 
   const ProfileSums& sums_;
   const ProfileLayout& layout_;
   table::Batch table_;
   std::size_t column_ = 0;
+  bool overflowed_ = false;
   // By the code of a name.
   std::vector<std::uint32_t> alphabetical_;
   std::vector<std::optional<std::uint32_t>> paradigms_;
@@ -198,9 +234,33 @@ class ProfileTableMaker {
 
 }  // namespace
 
-table::Batch profile_table(const trace::Archive& archive, const trace::Filter& filter, ProfileSums& sums) {
-  sums.finish_all();
-  return ProfileTableMaker(archive, filter, sums).make();
+std::vector<std::optional<Paradigm>> paradigms_by_name(const scan::Scanner& scanner) {
+  const trace::Regions& regions = scanner.archive().regions();
+  std::size_t index = regions.size();
+  std::vector<std::optional<Paradigm>> paradigms(regions.names()->size());
+  while (index-- > 0) {
+    const bool is_known = index < regions.defined().size() || regions[index].paradigm != Paradigm{};
+    if (is_known && scanner.filter().regions.keeps(index)) paradigms[regions[index].name] = regions[index].paradigm;
+  }
+  return paradigms;
+}
+
+Result profile_result(const scan::Scanner& scanner, const Profiler& profiler) {
+  Result result = ProfileTableMaker(scanner, profiler).make();
+  const auto note = [&](std::uint64_t count, std::string_view noun, std::string_view rest) {
+    if (count > 0) result.notes.push_back({NoteKind::assumption, base::counted(count, noun).append(rest)});
+  };
+  note(scanner.report().findings.count(trace::Anomaly::unfinished_call), "call",
+       " without an end: counted until the thread's last event.");
+  note(profiler.sums().failed_readings, "reading", " of counters left out: not a finite number.");
+  const ProfileLayout& layout = profiler.layout();
+  const auto selected = static_cast<std::uint64_t>(std::ranges::count_if(layout.selected_threads, std::identity()));
+  if (const std::uint64_t present = profiler.sums().closed_groups; present > 0 && present < selected) {
+    result.notes.push_back(
+        {NoteKind::assumption, fmt::format("Of {} processes, only the {} with events count in min, mean and imbalance.",
+                                           base::with_separators(selected), base::with_separators(present))});
+  }
+  return result;
 }
 
 }  // namespace otfmill::analysis

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "analysis/profile/sums.hpp"
-#include "table/batch.hpp"
+#include "analysis/analysis.hpp"
+#include "analysis/profile/consumer.hpp"
 
 namespace otfmill::analysis {
 
-/// Finishes the sums, and makes their rows.
-table::Batch profile_table(const trace::Archive& archive, const trace::Filter& filter, ProfileSums& sums);
+Result profile_result(const scan::Scanner& scanner, const Profiler& profiler);
+
+/// By the code of a name: the paradigm of the first selected region that has it.
+std::vector<std::optional<Paradigm>> paradigms_by_name(const scan::Scanner& scanner);
 
 }  // namespace otfmill::analysis

@@ -1,84 +1,100 @@
+// A profile while it is being added up. Sums of pieces, of threads and of MPI ranks merge in any order.
 #pragma once
 
-// A profile while it is being added up. Sums of pieces, of threads and of MPI ranks merge in any order.
-
-#include <cstdint>
 #include <map>
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "analysis/profile/layout.hpp"
 #include "base/key_index.hpp"
+#include "base/wide_sum.hpp"
+#include "scan/consumer.hpp"
 
 namespace otfmill::analysis {
 
-/// Unsigned, so that the absurd times of a corrupt trace wrap round. Times are read back as signed.
+using base::Int128;
+
 struct CallSums {
   std::uint64_t calls = 0;
-  std::uint64_t inclusive = 0;
-  std::uint64_t self = 0;
+  std::uint64_t samples = 0;
+  Int128 inclusive = 0;
+  Int128 self = 0;
+};
+
+/// A counter's increase. Whole numbers are kept apart from real ones, so that their sums are exact.
+struct Increase {
+  Int128 whole = 0;
+  double real = 0;
+
+  void operator+=(const Increase& other) {
+    whole += other.whole;
+    real += other.real;
+  }
+  Increase operator-(const Increase& other) const { return {whole - other.whole, real - other.real}; }
 };
 
 /// The least and the most self time of the processes that made a call.
 struct Spread {
-  std::int64_t least = INT64_MAX;
-  std::int64_t most = INT64_MIN;
+  Int128 least = 0;
+  Int128 most = 0;
   std::uint64_t processes = 0;
 };
 
 /// A row for each pair of a bin and a node.
 struct SumRows {
-  explicit SumRows(std::size_t counter_count) : width(2 * counter_count) {}
-
-  /// Returns the row.
-  std::size_t add(base::KeyIndex::Key key, const CallSums& more, std::span<const double> more_counts);
+  /// Returns the key's row, which it adds if need be.
+  std::uint32_t row_of(base::KeyIndex::Key key) {
+    const std::uint32_t row = keys.number_of(key);
+    if (row == sums.size()) {
+      sums.emplace_back();
+      counts.resize(counts.size() + width);
+    }
+    return row;
+  }
+  /// Adds a row of `other` to that of `key`, and returns the latter.
+  std::uint32_t add(base::KeyIndex::Key key, const SumRows& other, std::size_t other_row);
   void clear();
-
   [[nodiscard]] std::size_t size() const { return sums.size(); }
-  [[nodiscard]] std::span<const double> counts_of(std::size_t row) const {
+  [[nodiscard]] std::span<const Increase> counts_of(std::size_t row) const {
     return std::span(counts).subspan(row * width, width);
   }
+  static auto fields(auto& it) { return std::tie(it.width, it.keys, it.sums, it.counts); }
 
-  std::size_t width;
-  base::KeyIndex keys;
-  std::vector<CallSums> sums;
+  std::size_t width = 0;
+  base::KeyIndex keys{};
+  std::vector<CallSums> sums{};
   /// For each row, each counter's inclusive and self sum.
-  std::vector<double> counts;
+  std::vector<Increase> counts{};
 };
 
 /// In place of a node's parent.
 constexpr std::uint32_t no_node = UINT32_MAX;
 
 struct ProfileSums {
-  explicit ProfileSums(const ProfileLayout& layout)
-      : layout(layout), totals(layout.counters.size()), sampled(layout.counters.size()) {}
-
   /// `rows` are of `their_nodes`, in which parents come before their children.
-  void add(std::uint32_t group, const std::vector<base::KeyIndex::Key>& their_nodes, const SumRows& rows);
-  void add_sampled(const std::vector<std::uint8_t>& more);
-  /// Says that the group will get no more. If rows sum over processes, it joins the totals and its memory is freed.
-  void finish(std::uint32_t group);
-  void finish_all();
+  void add(std::uint32_t group, const base::KeyIndex& their_nodes, const SumRows& rows);
+  void merge(const ProfileSums& other, const scan::Renumbering& theirs);
+  /// Moves a process that will get no more into the totals.
+  void close(std::uint32_t group);
 
-  /// Names travel as text, since each process gives codes to those of undefined regions as it meets them.
-  [[nodiscard]] std::string to_bytes(const base::Dictionary& names) const;
-  void add_bytes(std::string_view bytes, base::Dictionary& names);
+  static auto fields(auto& it) {
+    return std::tie(it.nodes, it.groups, it.totals, it.spreads, it.closed_groups, it.sampled, it.failed_readings);
+  }
 
-  const ProfileLayout& layout;
   /// Pairs of a parent and a name. Only by path do nodes have parents.
-  base::KeyIndex nodes;
-  std::map<std::uint32_t, SumRows> groups;
-  SumRows totals;
-  std::vector<Spread> spreads;  ///< For each row of `totals`.
+  base::KeyIndex nodes{};
+  /// A group is here, or closed, if one of its threads has events.
+  std::map<std::uint32_t, SumRows> groups{};
+  SumRows totals{};
+  std::vector<Spread> spreads{};  ///< For each row of `totals`.
+  std::uint64_t closed_groups = 0;
   /// By counter: 1 if it was recorded, and not only defined.
-  std::vector<std::uint8_t> sampled;
+  std::vector<std::uint8_t> sampled{};
+  std::uint64_t failed_readings = 0;
 
  private:
-  std::vector<std::uint32_t> adopt(const std::vector<base::KeyIndex::Key>& their_nodes);
-  SumRows& rows_of(std::uint32_t group);
-  void add_total(base::KeyIndex::Key key, const CallSums& sums, std::span<const double> counts, const Spread& spread);
+  std::vector<std::uint32_t> adopt(const base::KeyIndex& their_nodes, const scan::Renumbering& theirs);
+  void add_group(std::uint32_t group, const std::vector<std::uint32_t>& our_nodes, const SumRows& rows);
+  void widen_spread(std::size_t row, const Spread& more);
 };
 
 }  // namespace otfmill::analysis

@@ -2,6 +2,13 @@
 
 namespace otfmill::analysis {
 
+void add_tree_columns(std::vector<table::ColumnSchema>& columns) {
+  constexpr auto hidden = table::InText::hidden;
+  columns.push_back(table::column("node", ColumnType::uint32, "The row's number, from 0.").as(hidden));
+  columns.push_back(table::column("parent", ColumnType::uint32, "The caller's node.").or_null().as(hidden));
+  columns.push_back(table::column("depth", ColumnType::int32, "1 is outermost.").as(hidden));
+}
+
 std::vector<TreeRow> depth_first(const std::vector<std::uint32_t>& items, const std::vector<std::uint32_t>& parents) {
   constexpr std::uint32_t none = UINT32_MAX;
   std::vector<std::uint32_t> first_child(parents.size(), none);

@@ -4,7 +4,12 @@
 #include <optional>
 #include <vector>
 
+#include "table/batch.hpp"
+
 namespace otfmill::analysis {
+
+/// `node`, `parent` and `depth`.
+void add_tree_columns(std::vector<table::ColumnSchema>& columns);
 
 /// A row of a call tree, at its place in depth-first order.
 struct TreeRow {

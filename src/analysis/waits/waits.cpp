@@ -6,8 +6,8 @@
 #include <span>
 #include <tuple>
 
-#include "base/saturating_sum.hpp"
 #include "base/sorted_entries.hpp"
+#include "base/wide_sum.hpp"
 
 namespace otfmill::analysis {
 namespace {
@@ -111,7 +111,8 @@ class WaitFinder {
   }
 
   [[nodiscard]] bool is_root(const CollectivePart& part) const {
-    return part.peer != no_index && traffic_.process_of[part.peer] == traffic_.process_of[part.location];
+    return part.peer != no_index &&
+           archive_.locations()[part.peer].process == archive_.locations()[part.location].process;
   }
 
   void keep_latest(std::uint32_t call, std::uint32_t& latest) const {
@@ -144,10 +145,8 @@ class WaitFinder {
 
 struct WaitTotals {
   std::int64_t count = 0;
-  base::SaturatingSum time;
+  base::Int128 time = 0;
 };
-
-}  // namespace
 
 std::vector<WaitState> find_wait_states(const trace::Archive& archive, const match::MpiTraffic& traffic) {
   WaitFinder finder(archive, traffic);
@@ -162,40 +161,85 @@ std::vector<WaitState> find_wait_states(const trace::Archive& archive, const mat
   return finder.wait_states();
 }
 
-table::Batch sum_waits(const trace::Archive& archive, const trace::Filter& filter,
-                       const std::vector<WaitState>& wait_states) {
+table::SchemaPtr waits_schema(const trace::Regions& regions, WaitsBy by) {
+  using enum ColumnType;
   using table::column;
+  std::vector columns{column("pattern", text).in(table::Unit::words).titled("Pattern"),
+                      column("location", uint64).in(table::Unit::id),
+                      table::rank_column("rank", "Who waited.").titled("Waiting rank"),
+                      column("name", text).from(regions.names()).titled("Function"),
+                      column("count", int64).titled("Waits"),
+                      table::time_column("wait_ns", "").titled("Time"),
+                      table::rank_column("peer", "Who was waited for.").titled("Rank waited for"),
+                      column("peer_location", uint64).as(table::InText::hidden)};
+  if (by == WaitsBy::pattern) columns = {columns[0], columns[3], columns[4], columns[5]};
+  if (by == WaitsBy::peer) columns = {columns[6], columns[4], columns[5]};
+  return table::make_schema({.name = "waits",
+                             .doc = "The time that MPI calls spent waiting for other ranks.",
+                             .columns = columns,
+                             .weight = "wait_ns"});
+}
+
+table::Batch sum_waits(const trace::Archive& archive, const trace::Filter& filter,
+                       const std::vector<WaitState>& wait_states, WaitsBy by) {
   const trace::Locations& locations = archive.locations();
   std::map<std::tuple<std::uint32_t, WaitPattern, std::uint32_t, std::uint32_t>, WaitTotals> sums;
   for (const WaitState& state : wait_states) {
-    const std::int64_t start = std::max(state.start_ns, filter.window.from);
-    const std::int64_t end = std::min(state.end_ns, filter.window.to);
-    if (state.pattern == WaitPattern::management || start >= end) continue;
+    const std::int64_t time = filter.window.within({state.start_ns, state.end_ns}).length();
+    if (state.pattern == WaitPattern::management || time == 0) continue;
     if (filter.locations[state.location] == 0 || !filter.regions.keeps(state.region)) continue;
-    WaitTotals& totals = sums[{state.location, state.pattern, archive.regions()[state.region].name, state.peer}];
+    const std::uint32_t name = archive.regions()[state.region].name;
+    WaitTotals& totals =
+        by == WaitsBy::pair ? sums[{state.location, state.pattern, name, state.peer}]
+        : by == WaitsBy::pattern
+            ? sums[{0, state.pattern, name, 0}]
+            : sums[{0, {}, 0, locations.processes()[locations[state.peer].process].locations[0]->index}];
     ++totals.count;
-    totals.time.add(end - start);
+    totals.time += time;
   }
-  table::Batch batch(table::make_schema(
-      "waits", "The time that MPI calls spent waiting for other ranks.",
-      {column("pattern", ColumnType::text), column("location", ColumnType::uint64),
-       column("rank", ColumnType::int64).or_null(), column("name", ColumnType::text).from(archive.regions().names()),
-       column("count", ColumnType::int64), column("wait_ns", ColumnType::int64),
-       column("peer", ColumnType::int64).or_null(), column("peer_location", ColumnType::uint64)}));
-  const auto time = [](const WaitTotals& totals) { return totals.time.value; };
-  for (const auto& [key, totals] : base::largest_first(std::move(sums), time)) {
+  table::Batch batch(waits_schema(archive.regions(), by));
+  for (const auto& [key, totals] :
+       base::largest_first(std::move(sums), [](const WaitTotals& one) { return one.time; })) {
     const auto [own, pattern, name, peer] = key;
-    batch.add_row(pattern_names[static_cast<std::size_t>(pattern)], locations[own].id.value, locations[own].rank, name,
-                  totals.count, totals.time.value, locations[peer].rank, locations[peer].id.value);
+    const std::string_view words = pattern_names[static_cast<std::size_t>(pattern)];
+    const std::int64_t time = base::saturated(totals.time);
+    if (by == WaitsBy::pattern) batch.add_row(words, name, totals.count, time);
+    if (by == WaitsBy::peer) batch.add_row(locations[peer].rank, totals.count, time);
+    if (by == WaitsBy::pair)
+      batch.add_row(words, locations[own].id.value, locations[own].rank, name, totals.count, time, locations[peer].rank,
+                    locations[peer].id.value);
   }
   return batch;
 }
 
-Result waits(const trace::Archive& archive, const ReadOptions& read) {
-  const trace::Filter filter(archive, read.selection);
-  const match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
-  return {sum_waits(archive, filter, find_wait_states(archive, traffic)), traffic.report.findings,
-          describe_oddities(archive, traffic)};
+}  // namespace
+
+const std::vector<WaitState>& WaitStates::all() {
+  if (!states_) states_ = find_wait_states(archive_, traffic());
+  return *states_;
+}
+
+Start start_waits(WaitsBy by) {
+  return [by](scan::Scanner& scanner) -> Step {
+    return [&scanner, &states = scanner.shared<WaitStates>(), by] {
+      return Result{sum_waits(scanner.archive(), scanner.filter(), states.all(), by), states.traffic().oddities};
+    };
+  };
+}
+
+Declaration declare_waits() {
+  return {.name = "waits",
+          .summary = "Show who waits for whom in MPI calls",
+          .examples = {"run", "run --ranks 0-3 --from 2s -o waits.csv"},
+          .options =
+              {{"by", Option::Kind::value, "What to have a row for (default: pair)", "", {"pair", "pattern", "peer"}}},
+          .configure = [](const Arguments& arguments) { return start_waits(arguments.choice<WaitsBy>("by")); },
+          .sections = {{"waits",
+                        "Waits",
+                        "Time in MPI calls that could not go on because another rank had not yet begun its own.",
+                        {{"wait_patterns", "By pattern", {{"by", {"pattern"}}}},
+                         {"wait_causes", "By cause", {{"by", {"peer"}}}},
+                         {"waits", "Who waits for whom"}}}}};
 }
 
 }  // namespace otfmill::analysis

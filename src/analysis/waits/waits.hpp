@@ -5,9 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "analysis/result.hpp"
+#include "analysis/declaration.hpp"
 #include "match/mpi_traffic.hpp"
-#include "table/batch.hpp"
 
 namespace otfmill::analysis {
 
@@ -34,14 +33,27 @@ struct WaitState {
   WaitPattern pattern{};
 };
 
-/// At most one for each call: its longest. By location, and then by time.
-std::vector<WaitState> find_wait_states(const trace::Archive& archive, const match::MpiTraffic& traffic);
+/// The wait states of the whole trace, for all analyses of a scanner to share.
+class WaitStates {
+ public:
+  explicit WaitStates(scan::Scanner& scanner)
+      : archive_(scanner.archive()), matcher_(scanner.shared<match::MpiMatcher>()) {}
 
-/// `pattern`, `location`, `rank`, `name`, `count`, `wait_ns`, `peer` (a world rank), `peer_location`. Longest first.
-table::Batch sum_waits(const trace::Archive& archive, const trace::Filter& filter,
-                       const std::vector<WaitState>& wait_states);
+  // These are known after the first pass.
+  [[nodiscard]] const match::MpiTraffic& traffic() const { return matcher_.traffic(); }
+  /// At most one for each call: its longest. By location, and then by time.
+  const std::vector<WaitState>& all();
 
-/// Reads the trace, and sums its waits.
-Result waits(const trace::Archive& archive, const ReadOptions& read);
+ private:
+  const trace::Archive& archive_;
+  const match::MpiMatcher& matcher_;
+  std::optional<std::vector<WaitState>> states_;
+};
+
+Declaration declare_waits();
+
+enum class WaitsBy : std::uint8_t { pair, pattern, peer };
+
+Start start_waits(WaitsBy by = WaitsBy::pair);
 
 }  // namespace otfmill::analysis

@@ -21,7 +21,7 @@ table::SchemaPtr plain_schema(const char* name, FastOtf2Tables::Columns kind, st
                           .fifteen_decimals = true,
                           .same_cell = columns[index].name.empty()};
   }
-  return table::make_schema(name, "", std::move(columns), true);
+  return table::make_schema({.name = name, .columns = std::move(columns), .plain = true});
 }
 
 table::SchemaPtr callgraph_schema(const trace::Archive& archive, FastOtf2Tables::Columns kind) {
@@ -98,20 +98,21 @@ bool same_number(Value a, Value b) {
 
 }  // namespace
 
-FastOtf2Tables::FastOtf2Tables(const scan::ScanPlan& plan, Columns columns, bool sorted)
-    : plan(plan),
-      window(plan.filter.window_in(trace::TimeUnit::ticks, plan.archive.clock())),
+FastOtf2Tables::FastOtf2Tables(const scan::Scanner& scanner, Columns columns, bool sorted)
+    : archive(scanner.archive()),
+      filter(scanner.filter()),
+      window(filter.window.in(trace::TimeUnit::ticks, archive.clock())),
       columns(columns),
       sorted(sorted),
-      callgraph(callgraph_schema(plan.archive, columns)),
-      metrics(samples_schema(plan.archive, columns)),
-      unknown_region(plan.archive.regions().names()->code_of(or_unknown("", "Region"))),
-      empty_region(plan.archive.regions().names()->code_of("")),
-      locations(plan.archive.locations().size()) {}
+      callgraph(callgraph_schema(archive, columns)),
+      metrics(samples_schema(archive, columns)),
+      unknown_region(archive.regions().names()->code_of(or_unknown("", "Region"))),
+      empty_region(archive.regions().names()->code_of("")),
+      locations(archive.locations().size()) {}
 
 FastOtf2Builder::FastOtf2Builder(FastOtf2Tables& shared, Take take_calls, Take take_metrics)
     : shared_(shared),
-      archive_(shared.plan.archive),
+      archive_(shared.archive),
       take_calls_(std::move(take_calls)),
       take_metrics_(std::move(take_metrics)),
       callgraph_(shared.callgraph),
@@ -120,13 +121,13 @@ FastOtf2Builder::FastOtf2Builder(FastOtf2Tables& shared, Take take_calls, Take t
 void FastOtf2Builder::in_order(const scan::Piece& piece) {
   keep_changed_samples(piece);
   if (!shared_.sorted) return;
-  append_calls(select_calls(piece.calls, shared_.plan.filter.regions, shared_.window, kept_calls_),
+  append_calls(select_calls(piece.calls, shared_.filter.regions, shared_.window, kept_calls_),
                shared_.locations[piece.location->index].held);
 }
 
 void FastOtf2Builder::keep_changed_samples(const scan::Piece& piece) {
   auto& last_samples = shared_.locations[piece.location->index].last_samples;
-  const auto samples = select_samples(piece, shared_.plan.filter.members, shared_.window, kept_samples_);
+  const auto samples = select_samples(piece, shared_.filter.members, shared_.window, kept_samples_);
   changed_samples_.clear();
   scan::Sample* next = changed_samples_.room(samples.size());
   std::uint32_t member = UINT32_MAX;
@@ -144,7 +145,7 @@ void FastOtf2Builder::process(const scan::Piece& piece) {
   scan::Calls reordered;
   const scan::Calls* calls = &reordered;
   if (!shared_.sorted) {
-    calls = &select_calls(piece.calls, shared_.plan.filter.regions, shared_.window, kept_calls_);
+    calls = &select_calls(piece.calls, shared_.filter.regions, shared_.window, kept_calls_);
     if (calls->unfinished > 0) append_calls(*std::exchange(calls, &reordered), reordered);
   } else if (piece.last) {
     reordered = sorted_calls(std::exchange(shared_.locations[piece.location->index].held, {}));
@@ -159,9 +160,7 @@ void FastOtf2Builder::process(const scan::Piece& piece) {
 }
 
 std::uint32_t FastOtf2Builder::process_code(const trace::Location& location) const {
-  const trace::Locations& locations = archive_.locations();
-  return locations.process_name(location).empty() ? locations.process_names()->code_of(or_unknown("", "Group"))
-                                                  : location.process;
+  return archive_.locations().process_names()->code_of(group_name(archive_.locations(), location));
 }
 
 void FastOtf2Builder::add_calls(const trace::Location& location, const scan::Calls& calls, std::size_t begin,
@@ -173,7 +172,7 @@ void FastOtf2Builder::add_calls(const trace::Location& location, const scan::Cal
   const auto extend = [&](std::size_t column) { return callgraph_.columns[column].cells.extend(rows); };
   const bool nameless = locations.thread_name(location).empty();
   callgraph_.columns[thread].cells.append(
-      rows, nameless ? locations.thread_names()->code_of(or_unknown("", "Location")) : location.thread);
+      rows, nameless ? locations.thread_names()->code_of(or_unknown("", "Location")) : location.thread_name);
   callgraph_.columns[group].cells.append(rows, process_code(location));
   std::copy_n(calls.depth.data() + begin, rows, extend(depth));
   std::transform(calls.region.data() + begin, calls.region.data() + end, extend(name),

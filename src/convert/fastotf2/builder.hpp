@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "scan/piece.hpp"
-#include "scan/plan.hpp"
+#include "scan/scanner.hpp"
 #include "table/batch.hpp"
 
 namespace otfmill::conversion {
@@ -19,14 +19,15 @@ struct FastOtf2Tables {
   /// The two formats have different columns.
   enum class Columns : std::uint8_t { csv, binary };
 
-  FastOtf2Tables(const scan::ScanPlan& plan, Columns columns, bool sorted);
+  FastOtf2Tables(const scan::Scanner& scanner, Columns columns, bool sorted);
 
   struct LocationState {
     std::unordered_map<std::uint32_t, Value> last_samples;  ///< By name.
     scan::Calls held;                                       ///< All calls so far, if they are to be sorted.
   };
 
-  const scan::ScanPlan& plan;
+  const trace::Archive& archive;
+  const trace::Filter& filter;
   trace::Window window;
   Columns columns;
   bool sorted;
@@ -44,7 +45,7 @@ class FastOtf2Builder {
   using Take = std::function<void(const trace::Location&, const table::Batch&)>;
   FastOtf2Builder(FastOtf2Tables& shared, Take take_calls, Take take_metrics);
 
-  /// As `ScanWorker`'s.
+  /// As `scan::Worker`'s.
   void in_order(const scan::Piece& piece);
   void process(const scan::Piece& piece);
 

@@ -44,17 +44,16 @@ FastOtf2Names::FastOtf2Names(const trace::Locations& locations)
       if ((location.type == LocationType::metric) != sensors) continue;
       std::string thread = or_unknown(locations.thread_name(location), "Location");
       std::replace(thread.begin(), thread.end(), ' ', '_');
-      const std::string name = or_unknown(locations.process_name(location), "Group") + "_" + thread;
+      const std::string name = group_name(locations, location) + "_" + thread;
       callgraph[location.index] = claim(callgraphs_taken, name, location.id.value) + "_callgraph";
     }
   }
   std::unordered_set<std::string> metrics_taken;
   std::unordered_map<std::uint32_t, std::string> by_process;
   for (const trace::Location& location : locations) {
-    std::string& name = by_process[location.process];
+    std::string& name = by_process[location.creator_name];
     if (name.empty())
-      name = claim(metrics_taken, or_unknown(locations.process_name(location), "Group"), location.process_group.value) +
-             "_metrics";
+      name = claim(metrics_taken, group_name(locations, location), location.creator_group.value) + "_metrics";
     metrics[location.index] = name;
   }
 }

@@ -8,7 +8,22 @@ namespace otfmill::conversion {
 namespace {
 
 namespace call_column {
-enum : std::uint8_t { location, event, process, thread, depth, region, name, start, end, duration, self };
+enum : std::uint8_t {
+  location,
+  event,
+  process,
+  thread,
+  depth,
+  region,
+  name,
+  start,
+  end,
+  duration,
+  self,
+  parent,
+  end_event,
+  rank
+};
 }
 
 template <class Number>
@@ -30,15 +45,17 @@ table::SchemaPtr calls_schema(const trace::Archive& archive) {
       "calls", "One row for each call, in the order of the Leaves in each location; calls that never end come last.",
       {table::column("location", uint64, "The location's id"),
        table::column("event", int64, "The position of the Enter"),
-       table::column("process", text, "The name of the location's group, or of that group's creator")
-           .from(locations.process_names()),
+       table::column("process", text, "The name of the location's process").from(locations.process_names()),
        table::column("thread", text, "The location's name").from(locations.thread_names()),
        table::column("depth", int32, "1 is outermost"), table::column("region", uint32, "The region's id"),
        table::column("name", text, "The region's name").from(archive.regions().names()),
        table::column("start_ns", int64, "The time of the Enter"),
        table::column("end_ns", int64, "The time of the Leave; null if the call never ends").or_null(),
        table::column("duration_ns", int64, "`end_ns` - `start_ns`").or_null(),
-       table::column("self_ns", int64, "The duration, less that of the calls directly inside").or_null()});
+       table::column("self_ns", int64, "The duration, less that of the calls directly inside").or_null(),
+       table::column("parent", int64, "The caller's `event`; null if it is outermost").or_null(),
+       table::column("end_event", int64, "The position of the Leave that ends it").or_null(),
+       table::column("rank", int64, "The process's rank in MPI_COMM_WORLD").or_null()});
 }
 
 const scan::Calls& select_calls(const scan::Calls& calls, const trace::Choice& regions, trace::Window window,
@@ -66,8 +83,11 @@ void add_call_rows(const trace::Archive& archive, const trace::Location& locatio
   std::vector<table::Cells>& columns = batch.columns;
   const std::size_t rows = end - begin;
   columns[at::location].cells.append(rows, location.id.value);
-  columns[at::process].cells.append(rows, location.process);
-  columns[at::thread].cells.append(rows, location.thread);
+  columns[at::process].cells.append(rows, location.process_name);
+  columns[at::thread].cells.append(rows, location.thread_name);
+  location.rank ? columns[at::rank].cells.append(rows, *location.rank) : columns[at::rank].add_nulls(rows);
+  columns[at::parent].add_each(rows, 0,
+                               [parents = calls.parent.data() + begin](std::size_t row) { return parents[row]; });
   add_widened(columns[at::event], calls.event, begin, end);
   add_widened(columns[at::depth], calls.depth, begin, end);
   add_widened(columns[at::start], calls.start, begin, end);
@@ -85,11 +105,12 @@ void add_call_rows(const trace::Archive& archive, const trace::Location& locatio
 
   const std::size_t finished = std::clamp(calls.finished(), begin, end);
   add_widened(columns[at::end], calls.end, begin, finished);
+  add_widened(columns[at::end_event], calls.end_event, begin, finished);
   add_widened(columns[at::self], calls.self, begin, finished);
   subtract(calls.end.data() + begin, calls.start.data() + begin, finished - begin,
            columns[at::duration].cells.extend(finished - begin));
   if (finished == end) return;
-  for (const auto index : {at::end, at::duration, at::self}) columns[index].add_nulls(end - finished);
+  for (const auto index : {at::end, at::duration, at::self, at::end_event}) columns[index].add_nulls(end - finished);
 }
 
 }  // namespace otfmill::conversion

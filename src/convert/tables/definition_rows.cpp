@@ -13,11 +13,12 @@ bool is_kind(const format::RecordType& type) {
 
 void add_location_cells(const trace::Archive& archive, LocationId id, table::Batch& batch) {
   const trace::Location& location = *archive.locations().find(id);
+  const std::string& host = archive.locations().host_name(location);
   const std::size_t first = batch.schema->index_of("process");
   batch.add(first, archive.locations().process_name(location));
   batch.add(first + 1, archive.locations().thread_name(location));
   batch.add(first + 2, location.rank);
-  batch.add(first + 3, location.host.empty() ? std::nullopt : std::optional(location.host));
+  batch.add(first + 3, host.empty() ? std::nullopt : std::optional(host));
 }
 
 void add_marker_cells(const trace::Clock& clock, const definition::Marker& marker, table::Batch& batch) {
@@ -90,7 +91,7 @@ void local_definition_rows(const trace::Archive& archive, std::span<const scan::
   table::Batch batch(schema);
   trace::Findings found_by_the_scan_too;
   for (const scan::EventFile& file : files) {
-    if (!file.has_definitions) continue;
+    if (!file.has_definitions || file.is_peer) continue;
     const std::uint64_t location = file.location->id.value;
     trace::LocalDefinitions(archive).read(*file.location, found_by_the_scan_too, [&](const format::Record& record) {
       if (&format::type_of(record) != &type) return;

@@ -11,10 +11,9 @@ namespace otfmill::conversion {
 table::SchemaPtr event_schema(const format::RecordType& type);
 table::SchemaPtr attribute_values_schema();
 
-/// `record` is the event with this index in the piece.
-void add_event_row(const trace::Archive& archive, const scan::Piece& piece, std::uint32_t event,
-                   const format::RecordType& type, const format::Record& record, CellWriter& cells);
-
+/// `rows` are among the piece's events of this kind. `cells` writes to `batch`.
+void add_event_rows(const trace::Archive& archive, const scan::Piece& piece, const format::RecordType& type,
+                    std::span<const std::uint32_t> rows, table::Batch& batch, CellWriter& cells);
 void add_attribute_row(const scan::Piece& piece, const scan::EventAttribute& attribute, CellWriter& cells);
 
 }  // namespace otfmill::conversion

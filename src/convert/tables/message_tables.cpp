@@ -1,6 +1,10 @@
 #include "convert/tables/message_tables.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "match/active_messages.hpp"
+#include "match/mpi_traffic.hpp"
 
 namespace otfmill::conversion {
 namespace {
@@ -20,8 +24,6 @@ std::optional<Field> field_of(const std::optional<Whole>& whole, Field Whole::*f
   return whole ? std::optional(*whole.*field) : std::nullopt;
 }
 
-}  // namespace
-
 table::SchemaPtr messages_schema() {
   using enum ColumnType;
   return table::make_schema(
@@ -35,12 +37,16 @@ table::SchemaPtr messages_schema() {
        table::column("communicator", uint32, "The communicator's id."), table::column("tag", uint32, "The tag."),
        table::column("bytes", uint64, "The length, as the send recorded it."),
        table::column("send_ns", int64, "The time of the send's event."),
-       table::column("receive_ns", int64, "The time of the receive's event.")});
+       table::column("receive_ns", int64, "The time of the receive's event."),
+       table::column("send_call", int64, "The `event` of the call that the send's event is in.").or_null(),
+       table::column("receive_call", int64, "The same for the receive's event.").or_null()});
 }
 
-table::Batch messages_table(const trace::Archive& archive, const trace::Filter& filter,
-                            const match::MpiTraffic& traffic) {
-  table::Batch batch(messages_schema());
+void add_messages(const trace::Archive& archive, const trace::Filter& filter, const match::MpiTraffic& traffic,
+                  table::Batch& batch) {
+  const auto call_of = [&](std::uint32_t call) {
+    return table::only_if(traffic.calls[call].event != 0, traffic.calls[call].event);
+  };
   for (const match::MessageEnd& send : traffic.sends) {
     if (send.partner == match::no_index) continue;
     const match::MessageEnd& receive = traffic.receives[send.partner];
@@ -49,9 +55,9 @@ table::Batch messages_table(const trace::Archive& archive, const trace::Filter& 
     const trace::Location& sender = archive.locations()[send.location];
     const trace::Location& receiver = archive.locations()[receive.location];
     batch.add_row(sender.rank, receiver.rank, sender.id.value, send.event, receiver.id.value, receive.event,
-                  send.communicator.value, send.tag, send.bytes, send.time_ns, receive.time_ns);
+                  send.communicator.value, send.tag, send.bytes, send.time_ns, receive.time_ns,
+                  call_of(send.posting_call), call_of(receive.completing_call));
   }
-  return batch;
 }
 
 table::SchemaPtr active_messages_schema() {
@@ -72,13 +78,12 @@ table::SchemaPtr active_messages_schema() {
        table::column("handler_location", uint64, "The location that ran its handler.").or_null()});
 }
 
-table::Batch active_messages_table(const trace::Archive& archive, const trace::Filter& filter,
-                                   const match::ActiveTraffic& traffic) {
+void add_active_messages(const trace::Archive& archive, const trace::Filter& filter,
+                         const match::ActiveTraffic& traffic, table::Batch& batch) {
   const trace::Locations& locations = archive.locations();
   const auto location_of = [&](const auto& end) {
     return end ? std::optional(locations[end->location].id.value) : std::nullopt;
   };
-  table::Batch batch(active_messages_schema());
   for (const match::ActiveMessage& message : traffic.messages) {
     const auto& [issue, run, hops] = message;
     const std::int64_t first = issue ? issue->time_ns : run->start_ns;
@@ -92,7 +97,6 @@ table::Batch active_messages_table(const trace::Archive& archive, const trace::F
                   field_of(run, &match::HandlerRun::start_ns), run ? run->end_ns : std::nullopt, hops,
                   location_of(issue), location_of(run));
   }
-  return batch;
 }
 
 table::SchemaPtr hops_schema() {
@@ -105,15 +109,13 @@ table::SchemaPtr hops_schema() {
        table::column("time_ns", int64, "When it was forwarded.")});
 }
 
-table::Batch hops_table(const trace::Archive& archive, const trace::Filter& filter,
-                        const match::ActiveTraffic& traffic) {
-  table::Batch batch(hops_schema());
+void add_hops(const trace::Archive& archive, const trace::Filter& filter, const match::ActiveTraffic& traffic,
+              table::Batch& batch) {
   for (const match::Hop& hop : traffic.hops) {
     const trace::Location& location = archive.locations()[hop.location];
     if (keeps_moment(filter, hop.location, hop.time_ns))
       batch.add_row(hop.id, location.id.value, location.rank, hop.next, hop.time_ns);
   }
-  return batch;
 }
 
 table::SchemaPtr flushes_schema() {
@@ -127,15 +129,13 @@ table::SchemaPtr flushes_schema() {
        table::column("bytes", uint64, "Its size."), table::column("time_ns", int64, "When it was flushed.")});
 }
 
-table::Batch flushes_table(const trace::Archive& archive, const trace::Filter& filter,
-                           const match::ActiveTraffic& traffic) {
-  table::Batch batch(flushes_schema());
+void add_flushes(const trace::Archive& archive, const trace::Filter& filter, const match::ActiveTraffic& traffic,
+                 table::Batch& batch) {
   for (const match::Flush& flush : traffic.flushes) {
     const trace::Location& location = archive.locations()[flush.location];
     if (keeps_moment(filter, flush.location, flush.time_ns))
       batch.add_row(location.id.value, location.rank, flush.destination, flush.messages, flush.bytes, flush.time_ns);
   }
-  return batch;
 }
 
 table::SchemaPtr barriers_schema() {
@@ -153,16 +153,35 @@ table::SchemaPtr barriers_schema() {
        table::column("pending_bytes", uint64, "The bytes that waited in its buffers.").or_null()});
 }
 
-table::Batch barriers_table(const trace::Archive& archive, const trace::Filter& filter,
-                            const match::ActiveTraffic& traffic) {
-  table::Batch batch(barriers_schema());
+void add_barriers(const trace::Archive& archive, const trace::Filter& filter, const match::ActiveTraffic& traffic,
+                  table::Batch& batch) {
   for (const auto& [index, start, end, at_start, at_end] : traffic.barriers) {
     if (filter.locations[index] == 0 || !filter.window.overlaps(start, end.value_or(INT64_MAX))) continue;
     const trace::Location& location = archive.locations()[index];
     batch.add_row(location.id.value, location.rank, start, end, at_start.sent, at_start.handled, at_start.pending_bytes,
                   at_end.sent, at_end.handled, at_end.pending_bytes);
   }
-  return batch;
+}
+
+template <class Matcher, auto AddRows>
+FillRows start_matching(scan::Scanner& scanner) {
+  return [&scanner, &matcher = scanner.shared<Matcher>()](table::Batch& rows, base::Notes& notes) {
+    AddRows(scanner.archive(), scanner.filter(), matcher.traffic(), rows);
+    base::append(notes, matcher.traffic().oddities);
+  };
+}
+
+}  // namespace
+
+std::span<const MatchedTable> matched_tables() {
+  static constexpr std::array<MatchedTable, 5> all = {{
+      {"messages", messages_schema, start_matching<match::MpiMatcher, add_messages>},
+      {"active_messages", active_messages_schema, start_matching<match::ActiveMatcher, add_active_messages>},
+      {"hops", hops_schema, start_matching<match::ActiveMatcher, add_hops>},
+      {"flushes", flushes_schema, start_matching<match::ActiveMatcher, add_flushes>},
+      {"barriers", barriers_schema, start_matching<match::ActiveMatcher, add_barriers>},
+  }};
+  return all;
 }
 
 }  // namespace otfmill::conversion

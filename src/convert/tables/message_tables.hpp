@@ -2,29 +2,26 @@
 
 // The tables of matched MPI messages and of active messages.
 
-#include "match/active_messages.hpp"
-#include "match/mpi_traffic.hpp"
+#include <functional>
+#include <span>
+
+#include "scan/scanner.hpp"
 #include "table/batch.hpp"
 
 namespace otfmill::conversion {
 
-table::SchemaPtr messages_schema();
-table::SchemaPtr active_messages_schema();
-table::SchemaPtr hops_schema();
-table::SchemaPtr flushes_schema();
-table::SchemaPtr barriers_schema();
+/// Once the scan has finished, this adds a table's rows to `rows`, and what is odd about them to `notes`.
+using FillRows = std::function<void(table::Batch& rows, base::Notes& notes)>;
 
-/// A message is kept if the filter keeps either of its ends, and it is under way at some time in the window.
-table::Batch messages_table(const trace::Archive& archive, const trace::Filter& filter,
-                            const match::MpiTraffic& traffic);
-table::Batch active_messages_table(const trace::Archive& archive, const trace::Filter& filter,
-                                   const match::ActiveTraffic& traffic);
+/// A table that matches events across locations. A message is kept if the selection has either of its ends, and it is
+/// under way at some time in the window.
+struct MatchedTable {
+  std::string_view name;
+  table::SchemaPtr (*schema)();
+  /// Adds the consumers that it needs.
+  FillRows (*start)(scan::Scanner& scanner);
+};
 
-table::Batch hops_table(const trace::Archive& archive, const trace::Filter& filter,
-                        const match::ActiveTraffic& traffic);
-table::Batch flushes_table(const trace::Archive& archive, const trace::Filter& filter,
-                           const match::ActiveTraffic& traffic);
-table::Batch barriers_table(const trace::Archive& archive, const trace::Filter& filter,
-                            const match::ActiveTraffic& traffic);
+std::span<const MatchedTable> matched_tables();
 
 }  // namespace otfmill::conversion

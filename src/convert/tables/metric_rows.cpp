@@ -6,7 +6,7 @@ namespace otfmill::conversion {
 namespace {
 
 namespace metric_column {
-enum : std::uint8_t { location, process, metric, member, name, time, value, int_value, uint_value, event };
+enum : std::uint8_t { location, process, metric, member, name, time, value, int_value, uint_value, event, call };
 }
 
 /// The samples' bits where they have this type, and nulls elsewhere.
@@ -37,7 +37,8 @@ table::SchemaPtr metrics_schema(const trace::Archive& archive) {
        table::column("value", float64, "The value, not scaled by the member's exponent"),
        table::column("int_value", int64, "The exact value, if it is signed").or_null(),
        table::column("uint_value", uint64, "The exact value, if it is unsigned").or_null(),
-       table::column("event", int64, "The position of the sample")});
+       table::column("event", int64, "The position of the sample"),
+       table::column("call", int64, "The `event` of the call that it is taken with, or else in").or_null()});
 }
 
 std::span<const scan::Sample> select_samples(const scan::Piece& piece, const trace::Choice& members,
@@ -56,7 +57,8 @@ void add_metric_rows(const trace::Archive& archive, const scan::Piece& piece, st
   std::vector<table::Cells>& columns = batch.columns;
   const std::size_t rows = samples.size();
   columns[at::location].cells.append(rows, piece.location->id.value);
-  columns[at::process].cells.append(rows, piece.location->process);
+  columns[at::process].cells.append(rows, piece.location->process_name);
+  columns[at::call].add_each(rows, 0, [&](std::size_t row) { return piece.call_of_sample(samples[row].event); });
   std::uint64_t* const metrics = columns[at::metric].cells.extend(rows);
   std::uint64_t* const members = columns[at::member].cells.extend(rows);
   std::uint64_t* const names = columns[at::name].cells.extend(rows);

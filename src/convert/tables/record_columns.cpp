@@ -119,16 +119,39 @@ void CellWriter::add_fields(const format::RecordType& type, const format::Record
       add_value(record.items.front().value);
     } else if (field.meaning == Meaning::text) {
       batch_.add(column_++, std::string_view(record.text.c_str() + bits));
-    } else if (field.meaning == Meaning::enumeration) {
-      add_enumeration(*field.enumeration, bits);
-    } else if (field.meaning == Meaning::time) {
-      add(static_cast<std::uint64_t>(archive_.clock().nanoseconds({bits})));
-    } else if (is_string_id(field)) {
-      add_name(IdSpace::string, bits);
     } else {
-      add(bits, bits != field.undefined() || !may_be_undefined(field));
+      add_scalar(field, bits);
     }
   }
+}
+
+void CellWriter::add_scalar(const FieldType& field, std::uint64_t bits) {
+  if (field.meaning == Meaning::enumeration) return add_enumeration(*field.enumeration, bits);
+  if (field.meaning == Meaning::time) return add(static_cast<std::uint64_t>(archive_.clock().nanoseconds({bits})));
+  if (is_string_id(field)) return add_name(IdSpace::string, bits);
+  add(bits, bits != field.undefined() || !may_be_undefined(field));
+}
+
+void CellWriter::add_column(const FieldType& field, std::span<const std::uint64_t> bits,
+                            std::span<const std::uint32_t> rows) {
+  const std::size_t index = column_;
+  table::Cells& column = batch_.columns[index];
+  const auto bits_at = [&](std::size_t place) { return bits[rows[place]]; };
+  if (column_type(field) == ColumnType::text || field.meaning == Meaning::time) {
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+      column_ = index;
+      if (place > 0 && bits_at(place) == bits_at(place - 1))
+        add(column.cells.back(), !column.is_null(column.cells.size() - 1));
+      else
+        add_scalar(field, bits_at(place));
+    }
+  } else if (may_be_undefined(field)) {
+    column.add_each(rows.size(), field.undefined(), bits_at);
+  } else {
+    std::transform(rows.begin(), rows.end(), column.cells.extend(rows.size()),
+                   [&](std::uint32_t row) { return bits[row]; });
+  }
+  column_ = index + 1;
 }
 
 }  // namespace otfmill::conversion

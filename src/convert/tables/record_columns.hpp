@@ -26,13 +26,17 @@ class CellWriter {
   CellWriter(const trace::Archive& archive, table::Batch& batch)
       : archive_(archive), batch_(batch), codes_(batch.columns.size()) {}
 
-  void begin_row() { column_ = 0; }
+  void begin_row(std::size_t column = 0) { column_ = column; }
   void add(std::uint64_t bits, bool present = true) { batch_.columns[column_++].add_or_null(bits, present); }
   void add_name(IdSpace space, std::uint64_t id);
   void add_value(Value value);
+  /// Adds a field's cell for each of these rows at once. It must be no list, text or typed value.
+  void add_column(const format::FieldType& field, std::span<const std::uint64_t> bits,
+                  std::span<const std::uint32_t> rows);
   void add_fields(const format::RecordType& type, const format::Record& record);
 
  private:
+  void add_scalar(const format::FieldType& field, std::uint64_t bits);
   void add_list(const format::FieldType& field, const format::Record& record);
   void add_enumeration(const format::Enumeration& enumeration, std::uint64_t value);
 

@@ -1,6 +1,7 @@
 #include "convert/tables/table_builder.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "convert/tables/call_rows.hpp"
 #include "convert/tables/event_rows.hpp"
@@ -8,9 +9,9 @@
 
 namespace otfmill::conversion {
 
-TableBuilder::TableBuilder(const scan::ScanPlan& plan, std::span<const ChosenTable> tables,
+TableBuilder::TableBuilder(const scan::Scanner& scanner, std::span<const ChosenTable> tables,
                            std::function<void(table::Batch&)> take)
-    : archive_(plan.archive), filter_(plan.filter), take_(std::move(take)) {
+    : archive_(scanner.archive()), filter_(scanner.filter()), take_(std::move(take)) {
   for (const ChosenTable& table : tables) {
     if (!table.kind->comes_from_scan()) continue;
     Open* const open = tables_.emplace_back(std::make_unique<Open>(archive_, table)).get();
@@ -48,24 +49,26 @@ void TableBuilder::add(const scan::Piece& piece) {
   if (attributes_ != nullptr) add_attributes(piece);
 }
 
-bool TableBuilder::keeps(const scan::Piece& piece, std::uint32_t event) const {
-  return filter_.window.contains(piece.times[event]) &&
-         (piece.steps[event] == 0 || filter_.regions.keeps(piece.regions[event]));
-}
-
 void TableBuilder::add_events(const scan::Piece& piece) {
-  for (const scan::OtherEvent& other : piece.others) {
-    Open* const table = events_[static_cast<std::size_t>(other.kind)];
-    if (table == nullptr || !keeps(piece, other.event)) continue;
-    piece.load(*table->type, other, record_);
-    add_event_row(archive_, piece, other.event, *table->type, record_, table->cells);
-    if (table->batch.rows() == table::batch_rows) hand_over(*table);
+  for (const EventKind kind : piece.others.kinds) {
+    Open* const table = events_[static_cast<std::size_t>(kind)];
+    if (table == nullptr) continue;
+    const std::span<const std::uint32_t> events = piece.others.of(kind).events;
+    kept_rows_.resize(events.size());
+    std::iota(kept_rows_.begin(), kept_rows_.end(), 0);
+    const auto is_dropped = [&](std::uint32_t row) { return !piece.is_kept(filter_, events[row]); };
+    if (!filter_.window.is_whole() || !filter_.regions.is_whole())
+      kept_rows_.end_at(std::remove_if(kept_rows_.begin(), kept_rows_.end(), is_dropped));
+    add_in_slices(*table, kept_rows_.size(), [&](std::size_t begin, std::size_t end) {
+      add_event_rows(archive_, piece, *table->type, {kept_rows_.data() + begin, end - begin}, table->batch,
+                     table->cells);
+    });
   }
 }
 
 void TableBuilder::add_attributes(const scan::Piece& piece) {
   for (const scan::EventAttribute& attribute : piece.attributes) {
-    if (!keeps(piece, attribute.event)) continue;
+    if (!piece.is_kept(filter_, attribute.event)) continue;
     add_attribute_row(piece, attribute, attributes_->cells);
     if (attributes_->batch.rows() == table::batch_rows) hand_over(*attributes_);
   }

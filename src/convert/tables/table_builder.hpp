@@ -12,11 +12,12 @@
 
 namespace otfmill::conversion {
 
-/// Turns pieces into the rows of the chosen tables, as far as the filter keeps them. Not thread-safe: use one per thread.
+/// Turns pieces into the rows of the chosen tables, as far as the filter keeps them. Not thread-safe: use one per
+/// thread.
 class TableBuilder {
  public:
   /// `take` gets each batch that is full or flushed. It may move the batch's columns out.
-  TableBuilder(const scan::ScanPlan& plan, std::span<const ChosenTable> tables,
+  TableBuilder(const scan::Scanner& scanner, std::span<const ChosenTable> tables,
                std::function<void(table::Batch&)> take);
 
   void add(const scan::Piece& piece);
@@ -36,7 +37,7 @@ class TableBuilder {
   void add_in_slices(Open& table, std::size_t rows, AddRows add_rows);
   void add_events(const scan::Piece& piece);
   void add_attributes(const scan::Piece& piece);
-  [[nodiscard]] bool keeps(const scan::Piece& piece, std::uint32_t event) const;
+
   void hand_over(Open& table);
 
   const trace::Archive& archive_;
@@ -49,7 +50,7 @@ class TableBuilder {
   std::array<Open*, 256> events_{};  ///< By code.
   scan::Calls kept_calls_;
   table::Buffer<scan::Sample> kept_samples_;
-  format::Record record_;
+  table::Buffer<std::uint32_t> kept_rows_;
 };
 
 }  // namespace otfmill::conversion

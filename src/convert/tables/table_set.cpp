@@ -89,34 +89,32 @@ bool needs_scan(std::span<const ChosenTable> tables) {
   });
 }
 
-scan::Pairing pairing_for(std::span<const ChosenTable> tables) {
-  const bool calls = std::any_of(tables.begin(), tables.end(), [](const ChosenTable& table) {
+void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::PerThread::MakeWorker make_worker) {
+  scan::Contents contents{.window = scanner.filter().window};
+  for (ChosenTable& table : tables) {
     const Source source = table.kind->source;
-    return source == Source::calls || source == Source::attribute_values || source == Source::anomalies;
-  });
-  return calls ? scan::Pairing::calls : scan::Pairing::none;
+    if (table.kind->comes_from_scan()) contents.calls = scan::CallDetail::rows;
+    contents.samples |= source == Source::metrics;
+    contents.attributes |= source == Source::attribute_values;
+    if (source == Source::events) contents.events.set(table.kind->type->code);
+    if (source == Source::anomalies)
+      contents.add(scan::Contents::everything(scan::CallDetail::checked, contents.window));
+    if (source == Source::matched) table.fill = table.kind->matched->start(scanner);
+  }
+  scanner.add<scan::PerThread>(scan::Needs{contents}, std::move(make_worker));
 }
 
-std::uint64_t whole_table_rows(const ChosenTable& table, const scan::ScanPlan& plan, const ReadOptions& options,
-                               const trace::Findings& findings, std::vector<std::string>& notes,
-                               const std::function<void(const table::Batch&)>& take) {
+void whole_table_rows(const ChosenTable& table, const scan::Scanner& scanner, const scan::ScanPlan& plan,
+                      base::Notes& notes, const std::function<void(const table::Batch&)>& take) {
   const TableKind& kind = *table.kind;
   if (kind.source == Source::definitions) definition_rows(plan.archive, *kind.type, table.schema, take);
   if (kind.source == Source::local_definitions)
     local_definition_rows(plan.archive, plan.files, *kind.type, table.schema, take);
-  if (kind.source == Source::anomalies) take(anomaly_rows(findings, table.schema));
-  if (kind.source != Source::matched) return 0;
-  MatchedRows matched = kind.matched->read(plan.archive, options);
-  if (!findings.anomalies.empty()) matched.report.findings.anomalies.clear();
-  const std::vector<std::string> told = findings.warnings();
-  for (const std::vector<std::string>& lines : {matched.report.findings.warnings(), matched.notes}) {
-    for (const std::string& line : lines) {
-      if (std::count(told.begin(), told.end(), line) + std::count(notes.begin(), notes.end(), line) == 0)
-        notes.push_back(line);
-    }
-  }
-  take(matched.rows);
-  return matched.report.events;
+  if (kind.source == Source::anomalies) take(anomaly_rows(scanner.report().findings, table.schema));
+  if (kind.source != Source::matched) return;
+  table::Batch rows(table.schema);
+  table.fill(rows, notes);
+  take(rows);
 }
 
 }  // namespace otfmill::conversion

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "convert/tables/matched_tables.hpp"
+#include "convert/tables/message_tables.hpp"
 #include "format/record_types.hpp"
-#include "scan/scan.hpp"
+#include "scan/scanner.hpp"
 #include "table/batch.hpp"
 
 namespace otfmill::conversion {
@@ -45,19 +45,21 @@ struct ChosenTable {
   const TableKind* kind;
   table::SchemaPtr schema;
   bool even_if_empty;
+  FillRows fill{};  ///< Of a matched table, after `start_tables`.
 };
 
 /// `names` are tables, globs such as "mpi_*", or "default", which is also what none means. Throws `UsageError`.
 std::vector<ChosenTable> choose_tables(const trace::Archive& archive, std::vector<std::string> names);
 
-/// Whether the tables need events at all, and whether they need calls.
+/// Whether the tables need events at all.
 bool needs_scan(std::span<const ChosenTable> tables);
-scan::Pairing pairing_for(std::span<const ChosenTable> tables);
 
-/// Gives the rows of a table that does not come from the scan, in batches of any size. `findings` are the scan's, and
-/// `notes` gets what they do not tell. Returns the number of events that it read by itself.
-std::uint64_t whole_table_rows(const ChosenTable& table, const scan::ScanPlan& plan, const ReadOptions& options,
-                               const trace::Findings& findings, std::vector<std::string>& notes,
-                               const std::function<void(const table::Batch&)>& take);
+/// Adds the consumers of the tables to the scanner. The workers make the rows of those that come from the scan.
+void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::PerThread::MakeWorker make_worker);
+
+/// After the scan, gives the rows of a table that does not come from it, in batches of any size. `notes` gets what the
+/// scanner's warnings do not tell.
+void whole_table_rows(const ChosenTable& table, const scan::Scanner& scanner, const scan::ScanPlan& plan,
+                      base::Notes& notes, const std::function<void(const table::Batch&)>& take);
 
 }  // namespace otfmill::conversion

@@ -5,8 +5,8 @@
 
 #include "base/in_order.hpp"
 #include "base/text.hpp"
-#include "view/export/slice_marks.hpp"
 #include "view/export/track_layout.hpp"
+#include "view/slice_marks.hpp"
 
 namespace otfmill::view {
 namespace {
@@ -41,11 +41,12 @@ struct ExportJob {
   FlowAnchors& anchors;
   std::vector<SliceMarker> markers;  ///< By location.
   UnitWriter writer;
+  ExportSummary& summary;
 
   [[nodiscard]] std::uint64_t shifted(std::int64_t time) const { return std::max<std::int64_t>(0, time + shift_ns); }
 };
 
-class Exporter : public scan::ScanWorker {
+class Exporter : public scan::Worker {
  public:
   explicit Exporter(ExportJob& job) : job_(job) {}
 
@@ -69,40 +70,40 @@ class Exporter : public scan::ScanWorker {
         job_.encoder.end(bytes_, tracks.thread, job_.shifted(mark.time));
       }
     }
-    slices += flows_.size();
+    slices_ += flows_.size();
 
     if (tracks.counters.empty()) return;
     for (const scan::Sample& sample : piece.samples) {
-      if (!keeps_sample(job_.shown.filter, piece, sample)) continue;
-      const auto counter = tracks.counters.at(job_.found.locations[piece.location->index].place_of(sample));
+      if (!piece.is_kept(job_.shown.filter, sample)) continue;
+      const auto counter = tracks.counters.at(job_.found.states()[piece.location->index].place_of(sample));
       const double value = sample.value().to_double() * counter.scale;
       if (!std::isfinite(value)) continue;
       job_.encoder.sample(bytes_, counter.track, job_.shifted(piece.times[sample.event]), value);
-      ++samples;
+      ++samples_;
     }
   }
 
   void end_unit(std::size_t unit) override { job_.writer.put(unit, bytes_); }
 
-  std::uint64_t slices = 0;
-  std::uint64_t samples = 0;
+  void hand_in() override {
+    job_.summary.slices += slices_;
+    job_.summary.samples += samples_;
+  }
 
  private:
   ExportJob& job_;
+  std::uint64_t slices_ = 0;
+  std::uint64_t samples_ = 0;
   std::vector<SliceMark> marks_;
   std::vector<std::span<const FlowEnd>> flows_;  ///< For each mark that begins a slice.
   std::string bytes_;
 };
 
-FlowAnchors find_flows(const trace::Archive& archive, const ReadOptions& read, const CallFilter& shown,
-                       ExportSummary& summary) {
-  std::vector<Arrow> arrows;
-  const match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
-  add_arrows(traffic, shown, arrows);
-  summary.notes = match::describe_oddities(archive, traffic);
-  if (match::has_active_messages(archive)) add_arrows(match::read_active_traffic(archive, read), shown, arrows);
+FlowAnchors find_flows(const Arrows* messages, const CallFilter& shown, ExportSummary& summary) {
+  const std::vector<Arrow> arrows = messages != nullptr ? messages->find(shown) : std::vector<Arrow>();
+  if (messages != nullptr) summary.notes = messages->oddities();
   summary.flows = arrows.size();
-  return {arrows, archive.locations().size()};
+  return {arrows, shown.filter.locations.size()};
 }
 
 void write_instants(const ExportJob& job, const WriteBytes& write) {
@@ -127,33 +128,42 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
     summary.bytes += bytes.size();
     write(bytes);
   };
-  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
-  const CallFilter shown{plan.filter, options.min_duration_ns};
-  const Survey found = survey(plan, read);
-  const std::size_t locations = archive.locations().size();
-  FlowAnchors anchors = options.flows ? find_flows(archive, read, shown, summary) : FlowAnchors({}, locations);
+  scan::Scanner scanner(archive, read);
+  const CallFilter shown{scanner.filter(), options.min_duration_ns};
+  const Survey& found = scanner.add<Survey>();
+  const Arrows* const messages = options.flows ? &scanner.add<Arrows>() : nullptr;
+  scanner.scan();
+  FlowAnchors anchors = find_flows(messages, shown, summary);
   const TrackLayout layout(archive, found, anchors, options.counters);
   const auto encoder = options.format == ExportFormat::perfetto ? make_perfetto_encoder(layout.outline)
                                                                 : make_chrome_encoder(layout.outline);
-  const std::int64_t shift = found.report.span ? -std::min<std::int64_t>(0, found.report.span->from) : 0;
+  const std::int64_t shift = -std::min<std::int64_t>(0, found.events.from);
   if (shift != 0) {
-    summary.notes.push_back("events precede the trace's time 0, so all times are " + base::with_separators(shift) +
-                            " ns later than in the tables");
+    summary.notes.push_back({base::Note::Kind::remark, "events precede the trace's time 0, so all times are " +
+                                                           base::with_separators(shift) +
+                                                           " ns later than in the tables"});
   }
 
   std::string head;
   encoder->head(head);
   write_and_count(head);
-  ExportJob job{
-      found, layout, *encoder, shown, shift, anchors, std::vector<SliceMarker>(locations), UnitWriter(write_and_count)};
-  std::deque<Exporter> workers;
-  summary.findings = scan::scan_with(workers, plan, hiding_regions(plan.filter, read), job).findings;
+  ExportJob job{found,
+                layout,
+                *encoder,
+                shown,
+                shift,
+                anchors,
+                std::vector<SliceMarker>(archive.locations().size()),
+                UnitWriter(write_and_count),
+                summary};
+  scanner.add<scan::PerThread>(
+      scan::Needs{{.window = shown.filter.window, .samples = options.counters, .owners = scan::OwnerDetail::switches}},
+      [&](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) { return std::make_unique<Exporter>(job); });
+  scanner.scan();
   write_instants(job, write_and_count);
   write_and_count(encoder->tail());
-  for (const Exporter& worker : workers) {
-    summary.slices += worker.slices;
-    summary.samples += worker.samples;
-  }
+  base::Notes own_notes = std::exchange(summary.notes, scanner.warnings());
+  base::append(summary.notes, own_notes);
   return summary;
 }
 

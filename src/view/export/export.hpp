@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/note.hpp"
 #include "otfmill/options.hpp"
 #include "trace/archive.hpp"
 
@@ -28,8 +29,7 @@ struct ExportSummary {
   std::uint64_t samples = 0;
   std::uint64_t flows = 0;
   std::uint64_t bytes = 0;
-  trace::Findings findings;
-  std::vector<std::string> notes;
+  base::Notes notes;
 
   /// Perfetto has about 2 GB in a browser, and needs several times a file's size.
   [[nodiscard]] bool too_large_for_a_browser() const {

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "view/display_order.hpp"
 #include "view/metric_meaning.hpp"
 
 namespace otfmill::view {
@@ -34,17 +33,17 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, con
   const trace::Location* previous = nullptr;
   // Viewers merge the counters of one process that have the same name.
   std::map<std::string, int> uses_of_name;
-  for (const trace::Location* location : in_display_order(archive.locations())) {
-    const LocationSurvey& surveyed = found.locations[location->index];
-    const bool has_thread = surveyed.calls != 0 || has_instants[location->index];
+  for (const trace::Location* location : archive.locations().in_display_order()) {
+    const LocationSurvey& surveyed = found.states()[location->index];
+    const bool has_thread = surveyed.slices != 0 || has_instants[location->index];
     if (!has_thread && (!with_counters || surveyed.series.empty())) continue;
-    if (previous == nullptr || !same_process(*previous, *location)) {
-      add(Track::Kind::process, process_label(archive.locations(), *location));
+    if (previous == nullptr || previous->process != location->process) {
+      add(Track::Kind::process, archive.locations().process_label(*location));
       uses_of_name.clear();
     }
     previous = location;
 
-    const std::string thread = thread_label(archive.locations(), *location);
+    const std::string thread = archive.locations().thread_label(*location);
     if (has_thread) locations[location->index].thread = add(Track::Kind::thread, thread);
     if (!with_counters) continue;
     for (const Series& series : surveyed.series) {

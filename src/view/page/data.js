@@ -44,9 +44,13 @@
 /** @typedef {{firstRank: number, lastRank: number, ranksPerCell: number, messages: number[][], bytes: number[][]}} HeatMap */
 
 /**
- * @typedef {"profile" | "paths" | "messages" | "collectives" | "active_messages" | "handlers" | "waits"
- *   | "wait_patterns" | "wait_causes" | "critical_path" | "energy"} TableName
+ * @typedef {object} SectionTable
+ * @property {string} name In `tables`.
+ * @property {string} title
+ * @property {string} main The column that tells which rows matter most.
+ * @property {[key: string, title: string, kind: keyof typeof import("./table.js").CELL][]} columns
  */
+/** @typedef {{name: string, title: string, lead: string, tables: SectionTable[], notes: string[]}} Section */
 /** @typedef {{values: (number | null)[], texts?: string[]}} StoredColumn With `texts`, the values are places in them. */
 /** @typedef {{rows: number, rowsOfWhole: number, columns: Record<string, StoredColumn>}} StoredTable */
 /** @typedef {Record<string, any>} Row It has the columns of the command that gives the same table. */
@@ -61,10 +65,11 @@
  * @property {Timeline} timeline
  * @property {Chart[]} charts
  * @property {number} chartsLeftOut
- * @property {Partial<Record<TableName, StoredTable>>} tables
+ * @property {Partial<Record<string, StoredTable>>} tables
  * @property {Record<string, HeatMap>} heatMaps
  * @property {Record<string, number>} totals By "table.column".
- * @property {Record<string, string[] | undefined>} notes By section.
+ * @property {Section[]} sections
+ * @property {string[]} cautions What is missing, or may mislead.
  * @property {{name: string, meaning: string, count: number}[]} anomalies
  * @property {string[]} damage
  */
@@ -83,7 +88,7 @@ for (const curve of report.charts.flatMap(({ curves }) => curves)) {
 }
 
 /**
- * @param {TableName} name
+ * @param {string} name
  * @returns {Row[]}
  */
 export function rowsOf(name) {

@@ -81,11 +81,14 @@ function anomalyCounts() {
   return parts.length > 0 ? [`The trace has oddities: ${parts.join(", ")}.`] : [];
 }
 
-function showDamage() {
-  if (report.damage.length === 0) return find("#damage").remove();
+/** What is missing or may mislead stands above all figures. */
+function showCautions() {
+  const box = find("#damage");
+  if (report.damage.length + report.cautions.length === 0) return box.remove();
   const warning = `This trace is damaged in ${counted(report.damage.length, "place")}.`;
-  const effect = " Every figure and picture below lacks what was lost from these files:";
-  find("#damage").append(element("p", {}, element("b", {}, warning), effect), ...noteList(report.damage, 4));
+  const effect = " Every figure and picture below lacks what was lost:";
+  if (report.damage.length > 0) box.append(element("p", {}, element("b", {}, warning), effect));
+  box.append(...noteList([...report.cautions, ...report.damage], report.cautions.length + 4));
 }
 
 function showOrigin() {
@@ -108,7 +111,7 @@ function showOrigin() {
 
 export function showSummary() {
   showOrigin();
-  showDamage();
+  showCautions();
   const { durationNs, hosts, processes, threads, streams, series, calls, events } = report.facts;
   const counts = {
     Hosts: hosts,

@@ -31,6 +31,8 @@ export const CELL = {
   duration: { show: durationText, unit: "ns" },
   size: { show: sizeText, unit: "bytes" },
   percent: { show: (percent) => percentText(percent / 100), unit: "%" },
+  fraction: { show: percentText, unit: "" },
+  rate: { show: (bytes) => `${sizeText(bytes)}/s`, unit: "bytes/s" },
   ratio: { show: (ratio) => `${ratio.toFixed(2)}×`, unit: "×" },
   seconds: { show: (seconds) => durationText(seconds * 1e9), unit: "s" },
   joules: { show: energyText, unit: "J" },

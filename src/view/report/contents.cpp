@@ -1,10 +1,6 @@
 #include "view/report/contents.hpp"
 
-#include <numeric>
-
-#include "analysis/comm/comm.hpp"
-#include "analysis/energy/energy.hpp"
-#include "analysis/profile/profile.hpp"
+#include "analysis/declaration.hpp"
 #include "view/report/flame.hpp"
 
 namespace otfmill::view {
@@ -16,76 +12,49 @@ constexpr std::size_t most_profile_rows = 5000;
 constexpr std::size_t most_flame_nodes = 8000;
 constexpr std::size_t most_table_rows = 1000;
 
-void add_table(Contents& contents, const std::string& name, const Batch& table, const char* by,
-               std::size_t most_rows = most_table_rows) {
-  if (table.rows() == 0) return;
-  contents.tables.emplace(name, largest_rows(table, by, most_rows));
-}
+/// One of the tables that the analyses declare for the report.
+struct Part {
+  std::string section;
+  std::string name;
+  analysis::Step step;
+};
 
-void add_total(Contents& contents, const std::string& name, const Batch& table, const char* column) {
-  const auto& cells = table[column].cells;
-  contents.totals[name + "." + column] =
-      static_cast<std::int64_t>(std::accumulate(cells.begin(), cells.end(), std::uint64_t{0}));
-}
-
-void add_profile(const analysis::Result& profile, Contents& contents) {
-  add_table(contents, "profile", profile.table, "self_ns", most_profile_rows);
-  add_total(contents, "profile", profile.table, "self_ns");
-  add_total(contents, "profile", profile.table, "calls");
-  contents.notes["profile"] = profile.notes;
-  contents.findings = profile.findings;
-}
-
-void add_matrix(Contents& contents, const std::string& name, const Batch& matrix) {
-  if (matrix.rows() == 0) return;
-  add_table(contents, name, matrix, "bytes");
-  add_total(contents, name, matrix, "messages");
-  add_total(contents, name, matrix, "bytes");
-  contents.heat_maps[name] = heat_map(matrix);
-}
-
-void add_waiting(const trace::Archive& archive, const ReadOptions& read, const trace::Filter& filter,
-                 const match::MpiTraffic& traffic, Contents& contents) {
-  const std::vector<analysis::WaitState> states = analysis::find_wait_states(archive, traffic);
-  const Batch waits = analysis::sum_waits(archive, filter, states);
-  add_table(contents, "waits", waits, "wait_ns");
-  add_table(contents, "wait_patterns", sum_by(waits, {"pattern", "name"}, {"count", "wait_ns"}), "wait_ns");
-  add_table(contents, "wait_causes", sum_by(waits, {"peer"}, {"count", "wait_ns"}), "wait_ns");
-  add_total(contents, "waits", waits, "wait_ns");
-  if (states.empty()) return;
-
-  contents.critical_path = analysis::find_critical_path(archive, traffic, states);
-  const Batch path = analysis::attribute_critical_path(archive, read, traffic, states, contents.critical_path);
-  add_table(contents, "critical_path", path, "path_ns");
-}
-
-/// Returns the traffic's `spans`.
-std::vector<std::optional<trace::Window>> add_communication(const trace::Archive& archive, const ReadOptions& read,
-                                                            const trace::Filter& filter, Contents& contents) {
-  const bool draws_messages = static_cast<std::uint64_t>(contents.totals["profile.calls"]) <= most_timeline_calls;
-  match::MpiTraffic traffic = match::read_mpi_traffic(archive, read);
-  add_matrix(contents, "messages", analysis::message_matrix(archive, filter, traffic));
-  add_table(contents, "collectives", analysis::collectives_by_operation(filter, traffic), "time_ns");
-  add_waiting(archive, read, filter, traffic, contents);
-  contents.notes["messages"] = match::describe_oddities(archive, traffic);
-  if (draws_messages) add_arrows(traffic, {filter}, contents.arrows);
-
-  if (match::has_active_messages(archive)) {
-    const match::ActiveTraffic active = match::read_active_traffic(archive, read);
-    add_matrix(contents, "active_messages", analysis::message_matrix(archive, filter, active));
-    add_table(contents, "handlers", analysis::latency_by_handler(archive, filter, active), "messages");
-    contents.notes["active_messages"] = match::describe_oddities(active);
-    if (draws_messages) add_arrows(active, {filter}, contents.arrows);
+std::vector<Part> start_parts(scan::Scanner& scanner) {
+  std::vector<Part> parts;
+  for (const analysis::Declaration& declaration : analysis::declarations()) {
+    for (const analysis::ReportSection& section : declaration.sections) {
+      if (section.applies != nullptr && !section.applies(scanner.archive())) continue;
+      for (const auto& [name, title, values] : section.tables)
+        parts.push_back({section.name, name, declaration.configure({declaration.options, values, true})(scanner)});
+    }
   }
-  return std::move(traffic.spans);
+  return parts;
 }
 
-void add_energy(const trace::Archive& archive, const ReadOptions& read, Contents& contents) {
-  const auto has_samples = [](const LocationSurvey& location) { return !location.series.empty(); };
-  if (std::none_of(contents.found.locations.begin(), contents.found.locations.end(), has_samples)) return;
-  analysis::Result energy = analysis::energy(archive, {}, read);
-  add_table(contents, "energy", energy.table, "joules");
-  contents.notes["energy"] = std::move(energy.notes);
+void add_table(const std::string& name, const Batch& table, Contents& contents) {
+  if (table.rows() == 0) return;
+  contents.tables.emplace(
+      name, largest_rows(table, table.schema->weight, name == "profile" ? most_profile_rows : most_table_rows));
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    const table::ColumnSchema& column = table.schema->columns[index];
+    if (column.type != ColumnType::int64 || column.nullable) continue;
+    double& total = contents.totals[name + "." + column.name];
+    for (std::size_t row = 0; row < table.rows(); ++row)
+      total += static_cast<double>(table.columns[index].integer(row));
+  }
+  if (table.schema->name == "comm") contents.heat_maps[name] = heat_map(table);
+}
+
+/// Takes the results that are ready, and leaves the parts that need another pass.
+void collect(scan::Scanner& scanner, std::vector<Part>& parts, Contents& contents) {
+  std::erase_if(parts, [&](const Part& part) {
+    const std::optional<analysis::Result> result = part.step();
+    if (!result) return false;
+    add_table(part.name, result->table, contents);
+    base::append(contents.notes[part.section], result->notes);
+    if (part.name == "profile") read_timeline(scanner, contents.found, result->table, contents.timeline);
+    return true;
+  });
 }
 
 /// Keeps the lines that the timeline can draw.
@@ -97,25 +66,32 @@ void trim_overlays(trace::Window window, Contents& contents) {
   if (contents.critical_path.size() > most_overlay_lines) contents.critical_path.clear();
   std::erase_if(contents.arrows,
                 [&](const Arrow& arrow) { return !has_row(arrow.from.location) || !has_row(arrow.to.location); });
-  if (contents.arrows.size() > most_overlay_lines || contents.timeline.bins != 0) contents.arrows.clear();
+  if (contents.arrows.size() > most_overlay_lines) contents.arrows.clear();
 }
 
 }  // namespace
 
-Contents read_contents(const trace::Archive& archive, const ReadOptions& read) {
-  const scan::ScanPlan plan = scan::plan_scan(archive, trace::Filter(archive, read.selection), read.threads);
-  Contents contents;
-  const analysis::Result profile = analysis::profile(archive, {}, read);
-  add_profile(profile, contents);
-  const auto spans = add_communication(archive, read, plan.filter, contents);
+Contents read_contents(scan::Scanner& scanner) {
+  Contents contents{scanner.add<Survey>()};
+  const auto& flame = scanner.add<analysis::Profiler>(analysis::ProfileSettings{{ProfileBy::path}, false, true});
+  const Arrows& arrows = scanner.add<Arrows>();
+  analysis::WaitStates& waits = scanner.shared<analysis::WaitStates>();
+  std::vector<Part> parts = start_parts(scanner);
+  scanner.scan();
+  read_charts(scanner, contents.found, contents.charts);
+  collect(scanner, parts, contents);
+  do {
+    scanner.scan();
+    collect(scanner, parts, contents);
+  } while (!parts.empty());
 
-  TimelineReader timeline(plan, profile.table, spans);
-  contents.found = survey(plan, read, {.tree = true, .make_worker = [&] { return timeline.make_worker(); }});
-  contents.timeline = std::move(timeline).finish(contents.found);
-  contents.tables.emplace("paths", widest_paths(contents.found.tree, archive.regions(), most_flame_nodes));
-  contents.charts = read_charts(plan, read, contents.found);
-  add_energy(archive, read, contents);
-  trim_overlays(plan.filter.window, contents);
+  contents.tables.emplace("paths", widest_paths(scanner, flame.sums(), most_flame_nodes));
+  if (contents.timeline.bins == 0) contents.arrows = arrows.find({scanner.filter()});
+  if (waits.all().empty())
+    contents.tables.erase("critical_path");
+  else
+    contents.critical_path = analysis::find_critical_path(scanner.archive(), waits.traffic(), waits.all());
+  trim_overlays(scanner.filter().window, contents);
   return contents;
 }
 

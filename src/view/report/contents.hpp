@@ -19,7 +19,7 @@ constexpr std::size_t most_overlay_lines = 20'000;
 
 /// The keys of the maps are those that page/data.js lists.
 struct Contents {
-  Survey found;
+  const Survey& found;
   Timeline timeline;
   Charts charts;
   std::vector<Arrow> arrows;
@@ -27,11 +27,12 @@ struct Contents {
   std::map<std::string, Excerpt> tables;
   std::map<std::string, HeatMap> heat_maps;
   /// Sums over whole tables, by the name of table and column.
-  std::map<std::string, std::int64_t> totals;
-  std::map<std::string, std::vector<std::string>> notes;
-  trace::Findings findings;
+  std::map<std::string, double> totals;
+  /// By section.
+  std::map<std::string, base::Notes> notes;
 };
 
-Contents read_contents(const trace::Archive& archive, const ReadOptions& read);
+/// Takes two passes.
+Contents read_contents(scan::Scanner& scanner);
 
 }  // namespace otfmill::view

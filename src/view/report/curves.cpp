@@ -3,7 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "view/display_order.hpp"
 #include "view/metric_meaning.hpp"
 
 namespace otfmill::view {
@@ -66,16 +65,30 @@ class CurveTracer {
 /// By location, and then in the order of its series. Empty for a location of which none is drawn.
 using Tracers = std::vector<std::vector<std::optional<CurveTracer>>>;
 
-class SampleReader : public scan::ScanWorker {
+class SampleReader final : public scan::Consumer {
  public:
-  SampleReader(const trace::Filter& filter, const Survey& found, Tracers& tracers)
-      : filter_(filter), found_(found), tracers_(tracers) {}
+  SampleReader(const scan::Scanner& scanner, const Survey& found, Tracers tracers)
+      : Consumer({{.window = scanner.filter().window, .samples = true}}),
+        filter_(scanner.filter()),
+        found_(found),
+        tracers_(std::move(tracers)) {
+    for (const auto& of_location : tracers_)
+      needs.locations.push_back(of_location.empty() ? scan::Reach::none : scan::Reach::selected);
+  }
+
+  void finish() override {
+    for (auto& of_location : tracers_) {
+      for (auto& tracer : of_location) {
+        if (tracer) tracer->end_point();
+      }
+    }
+  }
 
   void in_order(const scan::Piece& piece) override {
     const std::uint32_t location = piece.location->index;
     for (const scan::Sample& sample : piece.samples) {
-      if (!keeps_sample(filter_, piece, sample)) continue;
-      auto& tracer = tracers_[location].at(found_.locations[location].place_of(sample));
+      if (!piece.is_kept(filter_, sample)) continue;
+      auto& tracer = tracers_[location].at(found_.states()[location].place_of(sample));
       if (tracer) tracer->add(piece.times[sample.event] - found_.span.from, sample.value().to_double());
     }
   }
@@ -83,7 +96,7 @@ class SampleReader : public scan::ScanWorker {
  private:
   const trace::Filter& filter_;
   const Survey& found_;
-  Tracers& tracers_;
+  Tracers tracers_;
 };
 
 struct ChartPlan {
@@ -97,9 +110,9 @@ struct ChartPlan {
 
 std::vector<ChartPlan> plan_charts(const trace::Archive& archive, const Survey& found) {
   std::map<std::uint32_t, ChartPlan> by_member;
-  for (const trace::Location* location : in_display_order(archive.locations())) {
+  for (const trace::Location* location : archive.locations().in_display_order()) {
     std::size_t place = 0;
-    for (const Series& series : found.locations[location->index].series) {
+    for (const Series& series : found.states()[location->index].series) {
       ChartPlan& chart = by_member[series.member];
       chart.rises |= series.rises;
       chart.falls |= series.falls;
@@ -133,42 +146,30 @@ Chart empty_chart(const trace::Archive& archive, const ChartPlan& plan) {
 
 }  // namespace
 
-Charts read_charts(const scan::ScanPlan& plan, const ReadOptions& read, const Survey& found) {
-  const std::vector<ChartPlan> plans = plan_charts(plan.archive, found);
-  Charts charts;
+void read_charts(scan::Scanner& scanner, const Survey& found, Charts& charts) {
+  const std::vector<ChartPlan> plans = plan_charts(scanner.archive(), found);
   std::size_t curves = 0;
   while (charts.shown.size() < plans.size() && curves < most_curves) {
-    charts.shown.push_back(empty_chart(plan.archive, plans[charts.shown.size()]));
+    charts.shown.push_back(empty_chart(scanner.archive(), plans[charts.shown.size()]));
     curves += charts.shown.back().curves.size();
   }
   charts.left_out = plans.size() - charts.shown.size();
-  if (curves == 0) return charts;
+  if (curves == 0) return;
 
   const auto points = static_cast<std::int64_t>(std::min(most_points_in_a_curve, most_points / curves));
   const std::int64_t step_ns = std::max<std::int64_t>(0, found.span.to - found.span.from) / points + 1;
-  Tracers tracers(found.locations.size());
+  Tracers tracers(found.states().size());
   for (std::size_t chart = 0; chart < charts.shown.size(); ++chart) {
     auto series = plans[chart].series.begin();
     for (Curve& curve : charts.shown[chart].curves) {
       const auto [location, place] = *series++;
       curve.location = location;
-      tracers[location->index].resize(found.locations[location->index].series.size());
+      tracers[location->index].resize(found.states()[location->index].series.size());
       tracers[location->index][place].emplace(curve, plans[chart].meaning.kind, plans[chart].meaning.scale, step_ns);
     }
   }
 
-  std::vector<scan::EventFile> files = plan.files;
-  std::erase_if(files, [&](const scan::EventFile& file) { return tracers[file.location->index].empty(); });
-  const scan::ScanPlan sampled(plan.archive, plan.filter, std::move(files), plan.threads, {});
-  std::deque<SampleReader> workers;
-  scan::scan_with(workers, sampled, {.pairing = scan::Pairing::none, .progress = read.progress}, plan.filter, found,
-                  tracers);
-  for (auto& of_location : tracers) {
-    for (auto& tracer : of_location) {
-      if (tracer) tracer->end_point();
-    }
-  }
-  return charts;
+  scanner.add<SampleReader>(found, std::move(tracers));
 }
 
 }  // namespace otfmill::view

@@ -35,6 +35,7 @@ struct Charts {
   std::size_t left_out = 0;
 };
 
-Charts read_charts(const scan::ScanPlan& plan, const ReadOptions& read, const Survey& found);
+/// Adds a consumer that fills `charts` in the next pass.
+void read_charts(scan::Scanner& scanner, const Survey& found, Charts& charts);
 
 }  // namespace otfmill::view

@@ -1,7 +1,6 @@
 #include "view/report/excerpts.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 namespace otfmill::view {
@@ -29,35 +28,6 @@ Excerpt largest_rows(const Batch& table, std::string_view column, std::size_t mo
     for (const std::size_t row : rows) excerpt.table.columns[index].add_or_null(from.cells[row], !from.is_null(row));
   }
   return excerpt;
-}
-
-Batch sum_by(const Batch& table, const std::vector<std::string_view>& keys,
-             const std::vector<std::string_view>& values) {
-  std::vector<table::ColumnSchema> described;
-  std::vector<const Cells*> from;
-  for (const auto* names : {&keys, &values}) {
-    for (const std::string_view name : *names) {
-      described.push_back(table.schema->columns[table.schema->index_of(name)]);
-      from.push_back(&table[name]);
-    }
-  }
-  Batch sums(table::make_schema(table.schema->name, "", std::move(described)));
-  std::vector<std::optional<std::uint64_t>> key(keys.size());
-  std::map<decltype(key), std::size_t> row_of_key;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    for (std::size_t i = 0; i < key.size(); ++i) {
-      key[i] = from[i]->is_null(row) ? std::nullopt : std::optional(from[i]->cells[row]);
-    }
-    const auto [entry, is_new] = row_of_key.try_emplace(key, row_of_key.size());
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      if (is_new) {
-        sums.columns[i].add_or_null(from[i]->cells[row], !from[i]->is_null(row));
-      } else if (i >= key.size()) {
-        sums.columns[i].cells[entry->second] += from[i]->cells[row];
-      }
-    }
-  }
-  return sums;
 }
 
 HeatMap heat_map(const Batch& matrix) {

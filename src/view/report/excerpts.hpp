@@ -18,10 +18,6 @@ struct Excerpt {
 /// The rows with the largest values in a column of numbers, in the table's order. Of equal ones the earlier are kept.
 Excerpt largest_rows(const table::Batch& table, std::string_view column, std::size_t most_rows);
 
-/// A row for each combination of `keys`, with the sums of the integer columns `values`.
-table::Batch sum_by(const table::Batch& table, const std::vector<std::string_view>& keys,
-                    const std::vector<std::string_view>& values);
-
 /// A matrix of messages with a cell for each pair of blocks of ranks.
 struct HeatMap {
   std::uint64_t first_rank = 0;
@@ -32,7 +28,7 @@ struct HeatMap {
   std::vector<std::vector<std::uint64_t>> bytes;
 };
 
-/// Of the rows of `analysis::message_matrix` in which both ranks are known.
+/// Of the rows of `comm` in which both ranks are known.
 HeatMap heat_map(const table::Batch& matrix);
 
 }  // namespace otfmill::view

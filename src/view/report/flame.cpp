@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/profile/rows.hpp"
+
 namespace otfmill::view {
 namespace {
 
@@ -16,10 +18,10 @@ table::SchemaPtr paths_schema(const trace::Regions& regions) {
 }
 
 /// At most `most_nodes` are wider than this. Taking only those leaves no tie for the threads' timing to decide.
-std::int64_t widest_left_out(const CallTree& tree, std::size_t most_nodes) {
-  if (tree.size() <= most_nodes) return 0;
-  std::vector<std::int64_t> widths(tree.size());
-  for (std::size_t node = 0; node < tree.size(); ++node) widths[node] = tree.sums(node).inclusive_ns;
+base::Int128 widest_left_out(const analysis::SumRows& rows, std::size_t most_nodes) {
+  if (rows.size() <= most_nodes) return 0;
+  std::vector<base::Int128> widths;
+  for (const analysis::CallSums& sums : rows.sums) widths.push_back(sums.inclusive);
   const auto first_left_out = widths.begin() + static_cast<std::ptrdiff_t>(most_nodes);
   std::nth_element(widths.begin(), first_left_out, widths.end(), std::greater());
   return *first_left_out;
@@ -27,27 +29,30 @@ std::int64_t widest_left_out(const CallTree& tree, std::size_t most_nodes) {
 
 }  // namespace
 
-Excerpt widest_paths(const CallTree& tree, const trace::Regions& regions, std::size_t most_nodes) {
-  const std::int64_t too_narrow = widest_left_out(tree, most_nodes);
-  std::map<std::uint32_t, std::map<std::string_view, std::uint32_t>> callees;
-  for (std::uint32_t node = 0; node < tree.size(); ++node) {
-    if (tree.sums(node).inclusive_ns > too_narrow)
-      callees[tree.parent(node)][(*regions.names())[tree.name(node)]] = node;
+Excerpt widest_paths(const scan::Scanner& scanner, const analysis::ProfileSums& tree, std::size_t most_nodes) {
+  const trace::Regions& regions = scanner.archive().regions();
+  const analysis::SumRows& rows = tree.totals;
+  const base::Int128 too_narrow = widest_left_out(rows, most_nodes);
+  // By node and name, the callees' rows.
+  std::map<std::uint32_t, std::map<std::string_view, std::size_t>> callees;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const auto [parent, name] = tree.nodes[rows.keys[row].second];
+    if (rows.sums[row].inclusive > too_narrow) callees[parent][(*regions.names())[name]] = row;
   }
-
-  const std::vector<std::int64_t> self = tree.self_ns();
-  const std::vector<Paradigm> paradigms = paradigms_by_name(regions);
+  const auto paradigms = analysis::paradigms_by_name(scanner);
   table::Batch table(paths_schema(regions));
-  // The node of each row, after the root.
-  std::vector<std::uint32_t> listed{CallTree::root};
+  std::vector<std::uint32_t> listed{analysis::no_node};
   for (std::size_t caller = 0; caller < listed.size(); ++caller) {
-    for (const auto& [name, node] : callees[listed[caller]]) {
-      table.add_row(listed.size(), caller, tree.name(node), format::name_of(paradigms[tree.name(node)]),
-                    tree.sums(node).calls, tree.sums(node).inclusive_ns, self[node]);
+    for (const auto& [text, row] : callees[listed[caller]]) {
+      const std::uint32_t node = rows.keys[row].second;
+      const std::uint32_t name = tree.nodes[node].second;
+      const analysis::CallSums& sums = rows.sums[row];
+      table.add_row(listed.size(), caller, name, format::name_of(paradigms[name].value_or(Paradigm{})), sums.calls,
+                    base::saturated(sums.inclusive), base::saturated(sums.self));
       listed.push_back(node);
     }
   }
-  const std::size_t rows_of_whole = tree.size() <= most_nodes ? table.rows() : tree.size();
+  const std::size_t rows_of_whole = rows.size() <= most_nodes ? table.rows() : rows.size();
   return {std::move(table), rows_of_whole};
 }
 

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "base/json.hpp"
-#include "view/display_order.hpp"
 #include "view/page.hpp"
 #include "view/report/arguments.hpp"
 #include "view/report/contents.hpp"
@@ -105,19 +104,19 @@ Json shares_json(const Timeline& timeline, const TimelineRow& row) {
 Json row_json(const trace::Locations& locations, const Contents& contents, const TimelineRow& row) {
   const Location& first = *row.locations.front();
   const Location& last = *row.locations.back();
-  Json json = {{"process", process_label(locations, first)},
-               {"thread", thread_label(locations, first)},
-               {"host", first.host},
+  Json json = {{"process", locations.process_label(first)},
+               {"thread", locations.thread_label(first)},
+               {"host", locations.host_name(first)},
                {"arguments", place_arguments(row.locations)}};
   if (row.locations.size() > 1) {
     const bool streams = first.type == LocationType::accelerator_stream;
     json["thread"] = fmt::format("{} {}", row.locations.size(), streams ? "GPU streams" : "threads");
     if (first.host != last.host) json["host"] = "";
   }
-  if (!same_process(first, last)) {
+  if (first.process != last.process) {
     json["process"] = first.rank && last.rank
                           ? fmt::format("Ranks {}–{}", *first.rank, *last.rank)
-                          : fmt::format("{} – {}", process_label(locations, first), process_label(locations, last));
+                          : fmt::format("{} – {}", locations.process_label(first), locations.process_label(last));
   }
   if (contents.timeline.bins == 0) {
     json["calls"] = calls_json(row.calls, contents.found.span.from);
@@ -156,29 +155,30 @@ Json chart_json(const trace::Locations& locations, const Chart& chart) {
   Json json = {{"name", chart.name},          {"unit", chart.unit},     {"isRate", chart.is_rate},
                {"isSensor", chart.is_sensor}, {"series", chart.series}, {"curves", Json::array()}};
   for (const Curve& curve : chart.curves) {
-    std::string label = process_label(locations, *curve.location);
-    if (curve.location->type != LocationType::metric) label += ", " + thread_label(locations, *curve.location);
+    std::string label = locations.process_label(*curve.location);
+    if (curve.location->type != LocationType::metric) label += ", " + locations.thread_label(*curve.location);
     const std::string values = fmt::format("{:.6g}", fmt::join(curve.values, ","));
     json["curves"].push_back({{"label", label}, {"times", packed(curve.times)}, {"values", values}});
   }
   return json;
 }
 
-Json facts_json(const trace::Archive& archive, const Survey& found) {
+Json facts_json(const scan::Scanner& scanner, const Survey& found) {
+  const trace::Archive& archive = scanner.archive();
   std::map<std::string, std::uint64_t> counts = {{"processes", 0}, {"threads", 0}, {"streams", 0}, {"series", 0}};
-  std::set<std::string> hosts;
+  std::set<std::uint32_t> hosts;
   const Location* previous = nullptr;
-  for (const Location* location : in_display_order(archive.locations())) {
-    counts["series"] += found.locations[location->index].series.size();
-    if (found.locations[location->index].calls == 0) continue;
-    if (previous == nullptr || !same_process(*previous, *location)) ++counts["processes"];
+  for (const Location* location : archive.locations().in_display_order()) {
+    counts["series"] += found.states()[location->index].series.size();
+    if (found.states()[location->index].slices == 0) continue;
+    if (previous == nullptr || previous->process != location->process) ++counts["processes"];
     ++counts[location->type == LocationType::accelerator_stream ? "streams" : "threads"];
     hosts.insert(location->host);
     previous = location;
   }
   Json json = counts;
   json.update({{"hosts", hosts.size()},
-               {"events", found.report.events},
+               {"events", scanner.report().events},
                {"calls", found.calls},
                {"creator", archive.anchor().creator},
                {"originNs", std::to_string(found.span.from)},
@@ -196,21 +196,61 @@ Json anomalies_json(const trace::Findings& findings) {
   return json;
 }
 
-Json report_json(const trace::Archive& archive, const Selection& selection, const Contents& contents) {
+/// The columns that have a title.
+Json columns_json(const table::Schema& schema) {
+  // In the order of `Unit`.
+  constexpr std::array cell_kinds{"count", "rank",   "words", "duration", "seconds",  "size",
+                                  "rate",  "joules", "watts", "percent",  "fraction", "ratio"};
+  Json json = Json::array();
+  for (const table::ColumnSchema& column : schema.columns) {
+    const bool is_name = column.type == ColumnType::text && column.unit == table::Unit::none;
+    if (!column.title.empty())
+      json.push_back(
+          {column.name, column.title, is_name ? "name" : cell_kinds.at(static_cast<std::size_t>(column.unit))});
+  }
+  return json;
+}
+
+Json sections_json(const Contents& contents) {
+  Json json = Json::array();
+  for (const analysis::Declaration& declaration : analysis::declarations()) {
+    for (const analysis::ReportSection& section : declaration.sections) {
+      Json tables = Json::array();
+      for (const auto& [name, title, values] : section.tables) {
+        if (!contents.tables.contains(name)) continue;
+        const table::Schema& schema = *contents.tables.at(name).table.schema;
+        tables.push_back(
+            {{"name", name}, {"title", title}, {"main", schema.weight}, {"columns", columns_json(schema)}});
+      }
+      if (tables.empty()) continue;
+      json.push_back({{"name", section.name},
+                      {"title", section.title},
+                      {"lead", section.lead},
+                      {"tables", tables},
+                      {"notes", base::texts_of(contents.notes.at(section.name))}});
+    }
+  }
+  return json;
+}
+
+Json report_json(const scan::Scanner& scanner, const Selection& selection, const Contents& contents) {
+  const trace::Archive& archive = scanner.archive();
+  const trace::Findings& findings = scanner.report().findings;
   Arguments other_arguments = name_arguments(selection);
   if (archive.salvage()) other_arguments.emplace_back("--salvage");
   Json json = {{"trace", archive.path()},
                {"placeArguments", place_arguments(selection)},
                {"otherArguments", other_arguments},
                {"isWindow", selection.from_ns || selection.to_ns},
-               {"facts", facts_json(archive, contents.found)},
+               {"facts", facts_json(scanner, contents.found)},
                {"charts", Json::array()},
                {"chartsLeftOut", contents.charts.left_out},
                {"tables", Json::object()},
                {"heatMaps", Json::object()},
                {"totals", contents.totals},
-               {"notes", contents.notes},
-               {"anomalies", anomalies_json(contents.findings)},
+               {"sections", sections_json(contents)},
+               {"cautions", Json::array()},
+               {"anomalies", anomalies_json(findings)},
                {"damage", Json::array()}};
   json["timeline"] = timeline_json(archive.locations(), contents);
   for (const Chart& chart : contents.charts.shown) json["charts"].push_back(chart_json(archive.locations(), chart));
@@ -222,16 +262,19 @@ Json report_json(const trace::Archive& archive, const Selection& selection, cons
                               {"messages", map.messages},
                               {"bytes", map.bytes}};
   }
-  for (const trace::Damage& damage : contents.findings.damage) json["damage"].push_back(damage.message());
+  for (const auto& [kind, text] : scanner.notes()) {
+    if (kind == base::Note::Kind::missing || kind == base::Note::Kind::distortion) json["cautions"].push_back(text);
+  }
+  for (const trace::Damage& damage : findings.damage) json["damage"].push_back(damage.message());
   return json;
 }
 
 }  // namespace
 
 Report make_report(const trace::Archive& archive, const ReadOptions& read) {
-  Contents contents = read_contents(archive, read);
-  const Json json = report_json(archive, read.selection, contents);
-  return {page_with(base::json_text(json)), std::move(contents.findings)};
+  scan::Scanner scanner(archive, read);
+  const Json json = report_json(scanner, read.selection, read_contents(scanner));
+  return {page_with(base::json_text(json)), scanner.warnings()};
 }
 
 }  // namespace otfmill::view

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "base/note.hpp"
 #include "otfmill/options.hpp"
 #include "trace/archive.hpp"
 
@@ -11,7 +12,7 @@ namespace otfmill::view {
 
 struct Report {
   std::string html;
-  trace::Findings findings;
+  base::Notes warnings;
 };
 
 /// Its size is bounded whatever the trace's, but for the lengths of names.

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <map>
-#include <numeric>
 #include <tuple>
 
-#include "view/display_order.hpp"
+#include "analysis/profile/rows.hpp"
+#include "view/slice_marks.hpp"
 
 namespace otfmill::view {
 namespace {
@@ -18,9 +18,12 @@ constexpr std::size_t most_summary_bins = 4000;
 constexpr std::size_t most_summary_names = 12;
 
 /// Fills `timeline.functions`, and returns each region's place in them. Regions of one name are one function.
-std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const table::Batch& profile,
+/// Those that are not shown get `functions.size()`.
+std::vector<std::uint32_t> choose_functions(const scan::Scanner& scanner, const table::Batch& profile,
                                             std::size_t most_names, Timeline& timeline) {
-  const std::vector<Paradigm> paradigms = paradigms_by_name(regions);
+  const trace::Regions& regions = scanner.archive().regions();
+  std::vector<Paradigm> paradigms;
+  for (const auto paradigm : analysis::paradigms_by_name(scanner)) paradigms.push_back(paradigm.value_or(Paradigm{}));
   std::vector<std::optional<std::size_t>> function_by_name(paradigms.size());
   std::map<Paradigm, std::size_t> rests;
   for (const std::uint64_t name : profile["name"].cells) {
@@ -32,7 +35,9 @@ std::vector<std::uint32_t> choose_functions(const trace::Regions& regions, const
   }
   std::vector<std::uint32_t> function_of(regions.size());
   for (std::size_t region = 0; region < regions.size(); ++region) {
-    function_of[region] = function_by_name[regions[region].name].value_or(timeline.functions.size());
+    const auto function =
+        scanner.filter().regions.keeps(region) ? function_by_name[regions[region].name] : std::nullopt;
+    function_of[region] = function.value_or(timeline.functions.size());
   }
   return function_of;
 }
@@ -55,7 +60,6 @@ void choose_rows(std::vector<const trace::Location*> threads, std::size_t most_r
 }
 
 void number_rows(Timeline& timeline) {
-  std::fill(timeline.row_of.begin(), timeline.row_of.end(), UINT32_MAX);
   for (std::uint32_t row = 0; row < timeline.rows.size(); ++row) {
     for (const trace::Location* thread : timeline.rows[row].locations) timeline.row_of[thread->index] = row;
   }
@@ -72,64 +76,71 @@ void make_bins(Timeline& timeline) {
   }
 }
 
-class CallCollector : public scan::ScanWorker {
+class CallCollector final : public scan::Consumer {
  public:
-  explicit CallCollector(TimelineReader::Job& job) : job_(job) {}
+  CallCollector(const scan::Scanner& scanner, scan::Needs needs, Timeline& timeline,
+                std::vector<std::uint32_t> function_of)
+      : Consumer(std::move(needs)),
+        shown_{scanner.filter()},
+        timeline_(timeline),
+        function_of_(std::move(function_of)),
+        lanes_(timeline.rows.size()) {}
 
   void in_order(const scan::Piece& piece) override {
-    TimelineRow* const row = job_.row_of(piece);
-    const scan::Calls& calls = piece.calls;
-    for (std::size_t call = 0; row != nullptr && call < calls.size(); ++call) {
-      const std::uint32_t function = job_.function_of.at(calls.region[call]);
-      if (function == job_.timeline.functions.size() || !job_.window.overlaps(calls.start[call], calls.end[call]))
-        continue;
-      row->calls.push_back({calls.event[call], calls.start[call], calls.end[call], function, calls.depth[call]});
+    const std::uint32_t row = timeline_.row_of[piece.location->index];
+    std::vector<TimelineCall>& calls = timeline_.rows[row].calls;
+    auto& [marker, open] = lanes_[row];
+    std::vector<SliceMark> marks;
+    marker.mark(piece, shown_, marks);
+    for (const auto [time, region, begins] : marks) {
+      if (function_of_[region] == timeline_.functions.size()) continue;
+      if (begins) {
+        open.push_back(calls.size());
+        calls.push_back({time, time, function_of_[region], static_cast<std::int32_t>(open.size())});
+      } else {
+        calls[open.back()].end = time;
+        open.pop_back();
+      }
     }
   }
 
  private:
-  TimelineReader::Job& job_;
+  CallFilter shown_;
+  Timeline& timeline_;
+  std::vector<std::uint32_t> function_of_;
+  /// By row: its marker, and its calls that have yet to end.
+  std::vector<std::pair<SliceMarker, std::vector<std::size_t>>> lanes_;
 };
 
-/// Gives the time between each two events to the innermost open call. It sums one bin at a time, and then adds that to
-/// the row, which other threads may be adding to.
-class BinFiller : public scan::ScanWorker {
+/// Sums one bin at a time, and then adds that to the row, which other threads may be adding to.
+class BinFiller final : public scan::Worker {
  public:
-  explicit BinFiller(TimelineReader::Job& job)
-      : job_(job),
-        span_(job.timeline.span),
-        outside_(job.timeline.functions.size()),
-        sums_(job.timeline.functions.size() + 1) {}
-
-  void in_order(const scan::Piece& piece) override {
-    if (piece.size() == 0) return;
-    std::int64_t& reached = job_.reached[piece.location->index];
-    now_ = piece.first ? piece.times[0] : reached;
-    reached = piece.times.back();
-  }
+  BinFiller(Timeline& timeline, const std::vector<std::uint32_t>& function_of)
+      : timeline_(timeline),
+        function_of_(function_of),
+        span_(timeline.span),
+        outside_(static_cast<std::uint32_t>(timeline.functions.size())),
+        sums_(timeline.functions.size() + 1) {}
 
   void process(const scan::Piece& piece) override {
-    row_ = job_.row_of(piece);
-    if (row_ == nullptr || piece.size() == 0 || !span_.overlaps(now_, piece.times.back())) return;
-    now_ = within_span(now_);
-    enter_bin(std::min<std::size_t>(now_ / job_.timeline.bin_ns, job_.timeline.bins - 1));
-
-    stack_.clear();
-    std::uint32_t* const stack = stack_.room(piece.open_before.size() + piece.size() + 2);
-    std::size_t depth = 0;
-    stack[0] = outside_;
-    for (const scan::OpenCall& call : piece.open_before) {
-      stack[++depth] = call.event == 0 ? outside_ : job_.function_of[call.region];
+    const scan::Owners& owners = piece.owners;
+    if (owners.frames.empty() || !span_.overlaps(owners.frames[0].begin, owners.frames[0].end)) return;
+    row_ = &timeline_.rows[timeline_.row_of[piece.location->index]];
+    // A region that is not shown gives its time to its caller.
+    function_by_frame_.resize(owners.frames.size());
+    function_by_frame_[0] = outside_;
+    for (std::size_t index = 1; index < owners.frames.size(); ++index) {
+      const std::uint32_t own = function_of_[owners.frames[index].region];
+      function_by_frame_[index] = own != outside_ ? own : function_by_frame_[owners.frames[index].parent];
     }
-    for (std::size_t event = 0; event < piece.size(); ++event) {
-      advance(within_span(piece.times[event]), stack[depth]);
-      if (piece.steps[event] > 0) {
-        stack[++depth] = job_.function_of[piece.regions[event]];
-        starts_ += span_.contains(piece.times[event]) ? 1 : 0;
-      } else if (piece.steps[event] < 0 && depth > 0) {
-        --depth;
-      }
+    now_ = within_span(owners.frames[0].begin);
+    enter_bin(std::min<std::size_t>(now_ / timeline_.bin_ns, timeline_.bins - 1));
+    std::uint32_t owner = owners.inherited;
+    for (const auto [time, frame, begins] : owners.switches) {
+      advance(within_span(time), function_by_frame_[std::exchange(owner, frame)]);
+      starts_ += begins & span_.contains(time) & (function_of_[owners.frames[frame].region] != outside_) ? 1 : 0;
     }
+    advance(within_span(owners.frames[0].end), function_by_frame_[owner]);
     leave_bin();
   }
 
@@ -151,7 +162,7 @@ class BinFiller : public scan::ScanWorker {
 
   void enter_bin(std::size_t bin) {
     bin_ = bin;
-    bin_end_ = bin + 1 == job_.timeline.bins ? INT64_MAX : static_cast<std::int64_t>(bin + 1) * job_.timeline.bin_ns;
+    bin_end_ = bin + 1 == timeline_.bins ? INT64_MAX : static_cast<std::int64_t>(bin + 1) * timeline_.bin_ns;
   }
 
   void leave_bin() {
@@ -164,12 +175,13 @@ class BinFiller : public scan::ScanWorker {
     move(starts_, row_->starts[bin_]);
   }
 
-  TimelineReader::Job& job_;
+  Timeline& timeline_;
+  const std::vector<std::uint32_t>& function_of_;
   trace::Window span_;
   /// Stands for time outside any call. It is also the number of functions.
   std::uint32_t outside_;
   std::vector<std::int64_t> sums_;
-  format::Buffer<std::uint32_t> stack_;
+  format::Buffer<std::uint32_t> function_by_frame_;
   TimelineRow* row_ = nullptr;
   std::int64_t starts_ = 0;
   std::int64_t now_ = 0;
@@ -179,48 +191,34 @@ class BinFiller : public scan::ScanWorker {
 
 }  // namespace
 
-TimelineReader::TimelineReader(const scan::ScanPlan& plan, const table::Batch& profile,
-                               const std::vector<std::optional<trace::Window>>& spans)
-    : job_{.window = plan.filter.window, .reached = std::vector<std::int64_t>(spans.size())} {
-  Timeline& timeline = job_.timeline;
-  timeline.row_of.assign(spans.size(), UINT32_MAX);
+void read_timeline(scan::Scanner& scanner, const Survey& found, const table::Batch& profile, Timeline& timeline) {
+  scan::Needs needs{{.window = scanner.filter().window, .owners = scan::OwnerDetail::switches},
+                    std::vector(found.states().size(), scan::Reach::none)};
+  timeline.row_of.assign(found.states().size(), UINT32_MAX);
   std::vector<const trace::Location*> threads;
-  trace::Window events{INT64_MAX, INT64_MIN};
-  for (const trace::Location* location : in_display_order(plan.archive.locations())) {
-    const std::optional<trace::Window>& span = spans[location->index];
-    if (!span || plan.filter.locations[location->index] == 0) continue;
+  std::optional<trace::Window> events;
+  for (const trace::Location* location : scanner.archive().locations().in_display_order()) {
+    if (found.states()[location->index].slices == 0) continue;
     threads.push_back(location);
-    events = {std::min(events.from, span->from), std::max(events.to, span->to)};
+    needs.locations[location->index] = scan::Reach::selected;
+    trace::widen(events, *found.states()[location->index].span);
   }
-  if (threads.empty()) return;
-  timeline.span = span_within(events, job_.window);
-
-  const auto& calls = profile["calls"].cells;
-  const bool every_call = threads.size() <= most_timeline_threads &&
-                          std::accumulate(calls.begin(), calls.end(), std::uint64_t{0}) <= most_timeline_calls;
+  if (!events) return;
+  timeline.span = events->within(scanner.filter().window);
+  const bool every_call = threads.size() <= most_timeline_threads && found.slices <= most_timeline_calls;
   choose_rows(std::move(threads), every_call ? most_timeline_threads : most_summary_rows, timeline);
   number_rows(timeline);
-  job_.function_of =
-      choose_functions(plan.archive.regions(), profile, every_call ? SIZE_MAX : most_summary_names, timeline);
-  if (!every_call) make_bins(timeline);
-}
-
-std::unique_ptr<scan::ScanWorker> TimelineReader::make_worker() {
-  if (job_.timeline.bins == 0) return std::make_unique<CallCollector>(job_);
-  return std::make_unique<BinFiller>(job_);
-}
-
-Timeline TimelineReader::finish(const Survey& found) && {
-  Timeline& timeline = job_.timeline;
-  const auto has_calls = [&](const trace::Location* thread) { return found.locations[thread->index].calls != 0; };
-  std::erase_if(timeline.rows, [&](const TimelineRow& row) {
-    return std::none_of(row.locations.begin(), row.locations.end(), has_calls);
-  });
-  number_rows(timeline);
-  for (TimelineRow& row : timeline.rows) {
-    std::sort(row.calls.begin(), row.calls.end(), [](const auto& a, const auto& b) { return a.event < b.event; });
+  std::vector<std::uint32_t> function_of =
+      choose_functions(scanner, profile, every_call ? SIZE_MAX : most_summary_names, timeline);
+  if (every_call) {
+    scanner.add<CallCollector>(std::move(needs), timeline, std::move(function_of));
+    return;
   }
-  return std::move(timeline);
+  make_bins(timeline);
+  scanner.add<scan::PerThread>(std::move(needs),
+                               [&timeline, function_of](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) {
+                                 return std::make_unique<BinFiller>(timeline, function_of);
+                               });
 }
 
 }  // namespace otfmill::view

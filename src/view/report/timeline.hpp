@@ -23,7 +23,6 @@ struct TimelineFunction {
 };
 
 struct TimelineCall {
-  std::uint64_t event = 0;
   std::int64_t start = 0;
   std::int64_t end = 0;
   std::uint32_t function = 0;
@@ -33,7 +32,7 @@ struct TimelineCall {
 struct TimelineRow {
   /// Several only in a summary.
   std::vector<const trace::Location*> locations;
-  /// Unless it is a summary: in the order of their Enters.
+  /// Unless it is a summary: in the order of their beginnings.
   std::vector<TimelineCall> calls;
   /// In a summary: by bin and then by function, the time that it was the innermost call.
   std::vector<std::int64_t> self_ns;
@@ -54,34 +53,7 @@ struct Timeline {
   trace::Window span{0, 0};
 };
 
-/// Fills a timeline during the survey's scan.
-class TimelineReader {
- public:
-  /// `profile` is by name. `spans` has, by location, the times of each thread's first and last event.
-  TimelineReader(const scan::ScanPlan& plan, const table::Batch& profile,
-                 const std::vector<std::optional<trace::Window>>& spans);
-
-  std::unique_ptr<scan::ScanWorker> make_worker();
-  /// Leaves out the rows that have no calls.
-  Timeline finish(const Survey& found) &&;
-
-  /// What the workers share.
-  struct Job {
-    Timeline timeline;
-    trace::Window window;
-    /// By region; `functions.size()` for one that the profile lacks.
-    std::vector<std::uint32_t> function_of;
-    /// By location: the time of the last event so far.
-    std::vector<std::int64_t> reached;
-
-    TimelineRow* row_of(const scan::Piece& piece) {
-      const std::uint32_t row = timeline.row_of[piece.location->index];
-      return row == UINT32_MAX ? nullptr : &timeline.rows[row];
-    }
-  };
-
- private:
-  Job job_;
-};
+/// Adds a consumer that fills `timeline` in the next pass. `profile` is by name.
+void read_timeline(scan::Scanner& scanner, const Survey& found, const table::Batch& profile, Timeline& timeline);
 
 }  // namespace otfmill::view

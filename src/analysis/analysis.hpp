@@ -1,0 +1,36 @@
+// What an analysis is to the code that runs it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/note.hpp"
+#include "scan/scanner.hpp"
+#include "table/batch.hpp"
+
+namespace otfmill::analysis {
+
+using NoteKind = base::Note::Kind;
+
+struct Result {
+  /// The rows that matter most come first.
+  table::Batch table;
+  base::Notes notes{};
+  /// Further tables, which only text shows.
+  std::vector<table::Batch> more{};
+};
+
+/// Called after each pass of the scan. It gives the result, or else has added the consumers of another pass.
+using Step = std::function<std::optional<Result>()>;
+
+/// Adds the consumers of an analysis's first pass.
+using Start = std::function<Step(scan::Scanner&)>;
+
+/// Scans until the step gives its result, and puts the scanner's notes before the result's own.
+Result run(const Start& start, const trace::Archive& archive, const ReadOptions& read);
+
+/// The last of those steps, for whoever drives the passes in another way.
+Result with_notes_of(const scan::Scanner& scanner, Result result);
+
+}  // namespace otfmill::analysis

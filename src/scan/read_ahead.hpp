@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "scan/piece_decoder.hpp"
+#include "scan/plan.hpp"
+
+namespace otfmill::scan {
+
+/// Decodes other chunks of a location, for the rare events whose meaning depends on what comes later. It reports
+/// nothing: the scan meets those chunks again. Not thread-safe.
+class ReadAhead {
+ public:
+  ReadAhead(const trace::Archive& archive, const DecodeOptions& options, const EventFile& file,
+            const trace::LocalDefinitions& local)
+      : archive_(archive), options_(options), file_(file), local_(local) {}
+
+  [[nodiscard]] std::uint64_t chunks() const {
+    return format::chunk_count(file_.bytes, archive_.anchor().event_chunk_bytes);
+  }
+
+  /// Holds the chunk's piece until the next call. Its calls and its `first_event` are not filled in.
+  PieceDecoder& decode(std::uint64_t chunk, std::size_t most_bytes = SIZE_MAX) {
+    if (!decoder_) decoder_ = std::make_unique<PieceDecoder>(archive_, options_);
+    decoder_->read(*file_.location, format::chunk_extent(file_.bytes, archive_.anchor().event_chunk_bytes, chunk),
+                   most_bytes);
+    // Salvaging must find the same damage here as in the scan.
+    const Contents plain{.calls = CallDetail::checked};
+    decoder_->decode(local_, archive_.salvage() || file_.is_peer ? Contents::everything(plain.calls) : plain);
+    decoder_->piece().chunk = chunk;
+    return *decoder_;
+  }
+
+  /// The first events after this piece, or null if there are none.
+  const Piece* head_after(const Piece& piece) {
+    constexpr std::size_t head_bytes = 16 << 10;
+    if (piece.bytes->fault() || piece.chunk + 1 >= chunks()) return nullptr;
+    return &decode(piece.chunk + 1, head_bytes).piece();
+  }
+
+  /// Another one for the same location.
+  [[nodiscard]] ReadAhead fresh() const { return {archive_, options_, file_, local_}; }
+
+ private:
+  const trace::Archive& archive_;
+  const DecodeOptions& options_;
+  const EventFile& file_;
+  const trace::LocalDefinitions& local_;
+  std::unique_ptr<PieceDecoder> decoder_;
+};
+
+}  // namespace otfmill::scan

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <typeindex>
+#include <utility>
+#include <vector>
+
+#include "base/note.hpp"
+#include "scan/scan.hpp"
+
+namespace otfmill::scan {
+
+/// Reads a selection of a trace for any set of consumers. Each pass feeds those that were added since the last.
+class Scanner {
+ public:
+  /// The archive must outlive it. Throws `SelectionError` or `UsageError`.
+  Scanner(const trace::Archive& archive, const ReadOptions& read)
+      : Scanner(archive, read, trace::Filter(archive, read.selection)) {}
+  /// With `filter` in place of the selection.
+  Scanner(const trace::Archive& archive, const ReadOptions& read, trace::Filter filter, DecodeOptions options = {});
+
+  [[nodiscard]] const trace::Archive& archive() const { return archive_; }
+  [[nodiscard]] const trace::Filter& filter() const { return filter_; }
+  [[nodiscard]] unsigned threads() const { return threads_; }
+
+  /// Makes a consumer for the next pass. It lives as long as the scanner.
+  template <class Made, class... Arguments>
+  Made& add(Arguments&&... arguments) {
+    auto made = std::make_shared<Made>(*this, std::forward<Arguments>(arguments)...);
+    owned_.push_back(made);
+    if constexpr (std::is_base_of_v<Consumer, Made>) enlist(*made);
+    return *made;
+  }
+
+  /// The same, but all who ask get one and the same. It may also be something that is worked out from consumers.
+  template <class Made>
+  Made& shared() {
+    if (const auto found = shared_.find(typeid(Made)); found != shared_.end())
+      return *static_cast<Made*>(found->second);
+    Made& made = add<Made>();
+    shared_[typeid(Made)] = &made;
+    return made;
+  }
+
+  /// One pass: `run(plan())`, then `finish()`.
+  void scan();
+
+  // The steps of a pass, for MPI ranks that share it.
+  [[nodiscard]] ScanPlan plan() const;
+  /// By location: those with the same number must be read by the same rank. Empty if it does not matter.
+  [[nodiscard]] std::vector<std::uint32_t> together() const;
+  void run(const ScanPlan& plan, const ProgressCallback& progress);
+  /// Gives up this rank's partial results.
+  std::string pack();
+  /// Takes those of all ranks, this one's too.
+  void merge(std::span<const std::string> parcels);
+  void finish();
+
+  /// The findings are those of all passes, and the rest is of the one that read the most.
+  [[nodiscard]] const ScanReport& report() const { return report_; }
+  /// What every command says of the trace and the selection.
+  [[nodiscard]] base::Notes warnings() const;
+  /// The warnings, and what else may distort an analysis.
+  [[nodiscard]] base::Notes notes() const;
+  /// The times of the selection's first and last event, whatever the window, since the length that a trace declares is
+  /// often wrong. It reads each location's first and last chunk, apart from any pass.
+  [[nodiscard]] std::optional<trace::Window> find_span() const;
+  /// For long work between passes: lets the user stop it.
+  void keep_alive() const;
+
+ private:
+  void enlist(Consumer& consumer);
+
+  const trace::Archive& archive_;
+  trace::Filter filter_;
+  DecodeOptions options_;
+  unsigned threads_;
+  ProgressCallback progress_;
+  std::vector<std::shared_ptr<void>> owned_;
+  std::map<std::type_index, void*> shared_;
+  std::vector<Consumer*> waiting_;
+  ScanReport pass_;
+  ScanReport report_;
+};
+
+}  // namespace otfmill::scan

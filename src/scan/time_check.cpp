@@ -1,0 +1,104 @@
+#include "scan/time_check.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace otfmill::scan {
+namespace {
+
+using trace::Int128;
+
+Int128 in_ticks(const trace::Clock& clock, std::int64_t seconds) { return Int128{clock.ticks_per_second} * seconds; }
+
+Int128 late_margin(const trace::Clock& clock) { return std::max(Int128{clock.length} * 100, in_ticks(clock, 3600)); }
+
+/// How far `int64` nanoseconds, and `int64` ticks, reach from the origin.
+Int128 reach_of(const trace::Clock& clock) {
+  return std::min(Int128{INT64_MAX}, Int128{INT64_MAX} * clock.ticks_per_second / trace::nanoseconds_per_second);
+}
+
+Ticks corrected_ticks(const Piece& piece, std::size_t event) {
+  return piece.local->correction().correct(piece.bytes->frames().ticks[event]);
+}
+
+}  // namespace
+
+TimeCheck::TickRange TimeCheck::declared_run(const trace::Clock& clock) {
+  const Int128 early_margin = std::max(Int128{clock.length} * 2, in_ticks(clock, 60));
+  return {clock.origin.value - std::min(early_margin, reach_of(clock)),
+          clock.origin.value + std::min(clock.length + late_margin(clock), reach_of(clock))};
+}
+
+TimeCheck::TickRange TimeCheck::find_sane_range(const trace::Clock& clock, const Piece& piece, ReadAhead ahead) {
+  const auto event_of = [&](std::uint64_t chunk, bool last) -> Int128 {
+    const Piece* holder = chunk == piece.chunk ? &piece : &ahead.decode(chunk).piece();
+    if (holder->size() == 0) holder = &piece;
+    // Of two middle events, the one that is nearer the origin.
+    const Int128 one = corrected_ticks(*holder, last ? holder->size() - 1 : (holder->size() - 1) / 2).value;
+    const Int128 other = last ? one : Int128{corrected_ticks(*holder, holder->size() / 2).value};
+    const auto distance = [&](Int128 ticks) {
+      return std::max(ticks - clock.origin.value, clock.origin.value - ticks);
+    };
+    return distance(one) <= distance(other) ? one : other;
+  };
+  const Int128 middle = event_of((ahead.chunks() - 1) / 2, false);
+  const Int128 last = event_of(ahead.chunks() - 1, true);
+  const Int128 year = in_ticks(clock, std::int64_t{366} * 24 * 3600);
+  const TickRange declared = declared_run(clock);
+
+  TickRange sane{clock.origin.value - reach_of(clock), clock.origin.value + reach_of(clock)};
+  if (middle < sane.from || middle > sane.to) return sane;
+  // A run may be declared to last longer than a year.
+  const Int128 longest = std::max(year, Int128{clock.length});
+  sane = {std::max(sane.from, middle - longest), std::min(sane.to, middle + longest)};
+  if (middle >= declared.from) sane.from = std::max(sane.from, declared.from);
+  if (last >= middle) sane.to = std::min(sane.to, std::max(declared.to, last + late_margin(clock)));
+  return sane;
+}
+
+bool TimeCheck::follow(const trace::Archive& archive, PieceDecoder& decoder, const ReadAhead& location) {
+  const Piece& piece = decoder.piece();
+  if (piece.size() == 0) return false;
+  const auto& ticks = decoder.chunk().frames().ticks;
+  const auto extremes = decoder.in_time_order() ? std::pair(ticks.begin(), ticks.end() - 1)
+                                                : std::minmax_element(ticks.begin(), ticks.end());
+  const auto lies_in = [&](TickRange range) {
+    const trace::ClockCorrection& correction = piece.local->correction();
+    return range.contains(correction.correct(*extremes.first)) && range.contains(correction.correct(*extremes.second));
+  };
+  if (!lies_in(declared_run(archive.clock()))) {
+    if (!sane_) sane_ = find_sane_range(archive.clock(), piece, location.fresh());
+    if (!lies_in(*sane_)) return replace_wild_times(decoder.anomalies());
+  }
+  if (ticks[0] < last_ticks_) decoder.anomalies().add(trace::Anomaly::time_backwards, piece.times[0]);
+  for (std::size_t event = 1; !decoder.in_time_order() && event < piece.size(); ++event) {
+    if (ticks[event] < ticks[event - 1]) decoder.anomalies().add(trace::Anomaly::time_backwards, piece.times[event]);
+  }
+  last_ticks_ = ticks.back();
+  last_time_ = piece.times.back();
+  return false;
+}
+
+// A wild time becomes that of the sane event before it or, at the location's start, after it.
+bool TimeCheck::replace_wild_times(const AnomalyCounter& anomalies) {
+  Piece& piece = anomalies.piece;
+  const auto is_sane = [&](std::size_t event) { return sane_ && sane_->contains(corrected_ticks(piece, event)); };
+  for (std::size_t event = 0; !last_time_ && event < piece.size(); ++event) {
+    if (is_sane(event)) last_time_ = piece.times[event];
+  }
+  std::int64_t time = last_time_.value_or(0);
+  for (std::size_t event = 0; event < piece.size(); ++event) {
+    if (!is_sane(event)) {
+      piece.times[event] = time;
+      anomalies.add(trace::Anomaly::wild_time, time);
+      continue;
+    }
+    time = piece.times[event];
+    const std::uint64_t ticks = piece.bytes->frames().ticks[event];
+    if (ticks < std::exchange(last_ticks_, ticks)) anomalies.add(trace::Anomaly::time_backwards, time);
+  }
+  last_time_ = time;
+  return true;
+}
+
+}  // namespace otfmill::scan

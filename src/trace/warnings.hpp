@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/note.hpp"
+#include "trace/archive.hpp"
+
+namespace otfmill::trace {
+
+/// What every command tells its user: which ranks and threads have lost events, a line for each place of damage, and
+/// a count of the anomalies.
+base::Notes warnings(const Archive& archive, const Findings& findings);
+
+}  // namespace otfmill::trace

@@ -18,7 +18,7 @@ list(TRANSFORM folders PREPEND src/)
 list(APPEND folders apps python packaging)
 if(SKBUILD)
   # A wheel holds only the Python module, and compiles {fmt} in.
-  list(REMOVE_ITEM folders src/view src/distributed apps packaging)
+  list(REMOVE_ITEM folders src/view src/record src/distributed apps packaging)
   add_compile_definitions(FMT_HEADER_ONLY)
   add_link_options(LINKER:--as-needed)
 endif()

@@ -69,6 +69,23 @@ class RecordCommand : public Command {
   std::vector<std::string> command_;
 };
 
+std::string describe(const record::RecoveredRecording::Position& position) {
+  using Event = record::LastContext::Event;
+  const char* const verb = position.last_event == Event::enter   ? "was in"
+                           : position.last_event == Event::leave ? "had just left"
+                                                                 : "was last sampled in";
+  const std::string thread = position.thread == 0 ? "" : fmt::format(", thread {},", position.thread);
+  std::string text;
+  for (const record::CodePlace& place : position.stack) {
+    text += text.empty() ? fmt::format("rank {}{} {} ", position.rank, thread, verb) : "  from ";
+    text += base::printable(place.function);
+    if (!place.position.file.empty())
+      text += fmt::format(" at {}:{}", base::printable(place.position.file), place.position.line);
+    text += "\n";
+  }
+  return text;
+}
+
 class RecoverCommand : public Command {
  public:
   RecoverCommand() : Command("recover", "Finish the trace of a recorded run that died", "  otfmill recover run") {
@@ -80,10 +97,7 @@ class RecoverCommand : public Command {
     print_warnings(recovered.warnings);
     write_output(fmt::format("{}: {} events of {} ranks\n", base::printable(paths_.archive().anchor()),
                              recovered.events, recovered.ranks));
-    for (const record::RecoveredRecording::Position& position : recovered.positions) {
-      const std::string thread = position.thread == 0 ? "" : fmt::format(", thread {},", position.thread);
-      write_output(fmt::format("rank {}{} was in {}\n", position.rank, thread, base::printable(position.call)));
-    }
+    for (const record::RecoveredRecording::Position& position : recovered.positions) write_output(describe(position));
     return 0;
   }
 

@@ -1,8 +1,11 @@
-# This folder's own files are what `otfmill record` and `otfmill recover` need. live/ and mpi/ run inside the recorded
-# program, and only the recorders link them.
-otfmill_add_layer(record USES otfmill_format PRIVATE Threads::Threads)
+# This folder's own files are what `otfmill record` and `otfmill recover` need. live/, mpi/ and unwind/ run inside the
+# recorded program, and only the recorders link them.
+find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
+
+otfmill_add_layer(record USES otfmill_format PRIVATE otfmill_base Threads::Threads)
+target_include_directories(otfmill_record SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 get_target_property(sources otfmill_record SOURCES)
-list(FILTER sources EXCLUDE REGEX "/(live|mpi)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(live|mpi|unwind)/[^/]*$")
 set_property(TARGET otfmill_record PROPERTY SOURCES ${sources})
 target_compile_definitions(otfmill_record PRIVATE OTFMILL_RECORDER_VERSION="${PROJECT_VERSION}")
 

@@ -22,6 +22,8 @@ class ArchiveAssembly {
   /// Whether the process is known to be on rank 0's clock, or to have the offsets that take it there.
   [[nodiscard]] bool knows_clock_of(const Journal& journal) const;
 
+  Symbols& symbols() { return definitions_.symbols(); }
+
   /// Call this last of all, since an anchor says that the archive is whole.
   void write(const std::string& description);
 

@@ -27,6 +27,7 @@ class EventFile {
   /// Whether the thread went on after these events.
   [[nodiscard]] bool cut_short() const { return !damage_.empty() || tail_->cut_short != 0; }
   [[nodiscard]] bool tail_is_copy() const { return tail_ && tail_->unmapped != 0; }
+  [[nodiscard]] bool thread_ended() const { return tail_ && tail_->thread_ended != 0; }
 
   /// The recorder leaves room in every chunk for a few of these.
   template <class Event>

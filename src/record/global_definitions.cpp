@@ -52,6 +52,9 @@ std::vector<definition::MappingTable> GlobalDefinitions::add_process(std::int64_
   add_mapping(tables, MappingType::region, journal.regions, [&](const auto& local) { return region(local); });
   add_mapping(tables, MappingType::metric, journal.counters, [&](const auto& local) { return counter(local); });
   add_mpi_objects(journal, tables);
+  add_mapping(tables, MappingType::calling_context, add_contexts(journal), std::identity());
+  add_mapping(tables, MappingType::interrupt_generator, journal.sampling_periods,
+              [&](std::int64_t ns) { return timer(ns); });
   return tables;
 }
 
@@ -182,16 +185,73 @@ std::vector<detail::Record> GlobalDefinitions::mpi_object_definitions() {
   return records;
 }
 
+GlobalDefinitions::CodeIds GlobalDefinitions::code_ids(const CodePlace& place) {
+  const auto [function, is_new] =
+      function_ids_.try_emplace({place.function, place.declaration}, RegionId{next_id(regions_)});
+  if (is_new) {
+    regions_.push_back(pack(definition::Region{.region = function->second,
+                                               .name = string(place.function),
+                                               .description = string(""),
+                                               .source_file = string(place.declaration.file),
+                                               .begin_line_number = place.declaration.line,
+                                               .canonical_name = string(place.symbol),
+                                               .region_role = RegionRole::function,
+                                               .paradigm = Paradigm::sampling}));
+  }
+  if (place.position.file.empty()) return {function->second};
+  const auto [line, added] = line_ids_.try_emplace(place.position, SourceCodeLocationId{next_id(line_ids_)});
+  if (added)
+    lines_and_timers_.push_back(
+        pack(definition::SourceCodeLocation{line->second, string(place.position.file), place.position.line}));
+  return {function->second, line->second};
+}
+
+std::vector<CallingContextId> GlobalDefinitions::add_contexts(const Journal& journal) {
+  std::vector<std::unordered_map<std::int64_t, CodeIds>*> known_code;
+  known_code.reserve(journal.modules.size());
+  for (const Journal::Module& module : journal.modules) known_code.push_back(&code_ids_[module]);
+  const auto code_of = [&](const Journal::Context& local) -> CodeIds {
+    if (local.region >= 0) return {region(journal.regions[local.region])};
+    if (local.module < 0) return code_ids(symbols_.place_of(local, journal));
+    CodeIds& known = (*known_code[local.module])[local.address];
+    if (!known.region.defined()) known = code_ids(symbols_.place_of(local, journal));
+    return known;
+  };
+
+  std::vector<CallingContextId> ids;
+  for (const Journal::Context& local : journal.contexts) {
+    const CodeIds code = code_of(local);
+    const CallingContextId parent = local.parent < 0 ? CallingContextId{} : ids[local.parent];
+    const auto [entry, added] = context_ids_.try_emplace({parent.value, code.region.value, code.line.value},
+                                                         CallingContextId{next_id(contexts_)});
+    if (added) contexts_.push_back(entry->first);
+    ids.push_back(entry->second);
+  }
+  return ids;
+}
+
+InterruptGeneratorId GlobalDefinitions::timer(std::int64_t period_ns) {
+  const auto [entry, added] = timer_ids_.try_emplace(period_ns, InterruptGeneratorId{next_id(timer_ids_)});
+  if (added) {
+    lines_and_timers_.push_back(pack(definition::InterruptGenerator{entry->second, string("CPU time of the thread"),
+                                                                    InterruptGeneratorMode::time, Base::decimal, -9,
+                                                                    static_cast<std::uint64_t>(period_ns)}));
+  }
+  return entry->second;
+}
+
 std::uint64_t GlobalDefinitions::write(const std::string& path, std::uint64_t chunk_bytes,
                                        const definition::ClockProperties& clock) {
   std::vector<detail::Record> mpi_objects = mpi_object_definitions();
 
   format::ChunkWriter writer(path, chunk_bytes);
   writer.write(pack(clock));
-  for (const auto* kind :
-       {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &files_, &mpi_objects, &counters_}) {
+  for (const auto* kind : {&strings_, &fixed_, &hosts_, &processes_, &threads_, &regions_, &groups_, &files_,
+                           &mpi_objects, &counters_, &lines_and_timers_}) {
     for (const detail::Record& record : *kind) writer.write(record);
   }
+  for (std::uint32_t id = 0; const auto& [parent, region, line] : contexts_)
+    writer.write(pack(definition::CallingContext{{id++}, {region}, {line}, {parent}}));
   writer.finish();
   return writer.records();
 }

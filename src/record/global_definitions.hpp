@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -10,6 +11,7 @@
 #include "otfmill/record_kinds.hpp"
 #include "record/journal.hpp"
 #include "record/shared_objects.hpp"
+#include "record/symbols.hpp"
 
 namespace otfmill::record {
 
@@ -21,6 +23,8 @@ class GlobalDefinitions {
   /// Call this for each rank in turn. It returns the tables that take the process's ids to the archive's.
   std::vector<definition::MappingTable> add_process(std::int64_t rank, const Journal& journal);
   void add_thread(std::int64_t rank, std::uint32_t thread, std::uint64_t events);
+
+  Symbols& symbols() { return symbols_; }
 
   /// Returns the number of records.
   std::uint64_t write(const std::string& path, std::uint64_t chunk_bytes, const definition::ClockProperties& clock);
@@ -35,6 +39,17 @@ class GlobalDefinitions {
     std::string label;
     auto operator<=>(const CommOrigin&) const = default;
   };
+  struct CodeIds {
+    RegionId region;
+    SourceCodeLocationId line;
+  };
+  /// A parent, a region and a line.
+  using ContextKey = std::array<std::uint32_t, 3>;
+  struct ContextHash {
+    std::size_t operator()(const ContextKey& key) const noexcept {
+      return (std::size_t{key[0]} << 32 | key[1]) * 0x9e3779b97f4a7c15U + key[2];
+    }
+  };
 
   StringId string(std::string_view text);
   SystemTreeNodeId host(const std::string& name);
@@ -47,6 +62,9 @@ class GlobalDefinitions {
   void add_mpi_objects(const Journal& journal, std::vector<definition::MappingTable>& tables);
   /// These wait for the end, since any member may name an object.
   std::vector<detail::Record> mpi_object_definitions();
+  CodeIds code_ids(const CodePlace& place);
+  std::vector<CallingContextId> add_contexts(const Journal& journal);
+  InterruptGeneratorId timer(std::int64_t period_ns);
 
   std::unordered_map<std::string, StringId> string_ids_;
   std::map<std::string, SystemTreeNodeId> host_ids_;
@@ -57,6 +75,13 @@ class GlobalDefinitions {
   SharedObjects<CommId, CommOrigin> comms_;
   SharedObjects<RmaWinId, CommId> windows_;
   SharedObjects<IoHandleId, std::pair<CommId, IoFileId>> file_handles_;
+  Symbols symbols_;
+  std::map<Journal::Module, std::unordered_map<std::int64_t, CodeIds>> code_ids_;  ///< By address.
+  std::map<std::pair<std::string, SourceLine>, RegionId> function_ids_;
+  std::map<SourceLine, SourceCodeLocationId> line_ids_;
+  std::unordered_map<ContextKey, CallingContextId, ContextHash> context_ids_;
+  std::vector<ContextKey> contexts_;  ///< There may be millions, so they are not kept as records.
+  std::map<std::int64_t, InterruptGeneratorId> timer_ids_;
 
   /// Each kind refers only to those before it.
   std::vector<detail::Record> strings_;
@@ -68,6 +93,7 @@ class GlobalDefinitions {
   std::vector<detail::Record> groups_;
   std::vector<detail::Record> counters_;
   std::vector<detail::Record> files_;
+  std::vector<detail::Record> lines_and_timers_;
 };
 
 }  // namespace otfmill::record

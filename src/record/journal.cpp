@@ -20,9 +20,10 @@ struct EntrySyntax {
 
 /// In the order of `Kind`.
 constexpr auto entry_syntax = std::to_array<EntrySyntax>({
-    {"version", 1}, {"host", 0},    {"clock", 3},       {"rank", 3}, {"offset", 2},      {"thread", 0}, {"string", 0},
-    {"region", 2},  {"counter", 1}, {"group", 3},       {"comm", 4}, {"comm_name", 1},   {"end", 0},    {"process", 2},
-    {"peers", 0},   {"window", 1},  {"window_name", 1}, {"file", 0}, {"file_handle", 2},
+    {"version", 1},     {"host", 0},    {"clock", 3},   {"rank", 3},   {"offset", 2},      {"thread", 0},
+    {"string", 0},      {"region", 2},  {"counter", 1}, {"group", 3},  {"comm", 4},        {"comm_name", 1},
+    {"end", 0},         {"process", 2}, {"peers", 0},   {"window", 1}, {"window_name", 1}, {"file", 0},
+    {"file_handle", 2}, {"module", 0},  {"frame", 4},   {"call", 2},   {"sampling", 1},
 });
 
 constexpr std::int64_t most_ranks = std::int64_t{1} << 24;
@@ -97,6 +98,18 @@ bool add_comm(JournalEntry& entry, Journal& journal) {
                 journal.comms, {n[0], n[1], n[2], n[3], flags, std::move(entry.text), ""});
 }
 
+bool add_module(const std::string& text, Journal& journal) {
+  const std::size_t space = text.find(' ');
+  return add_if(space != std::string::npos, journal.modules, {text.substr(space + 1), text.substr(0, space)});
+}
+
+bool add_context(const Journal::Context& context, Journal& journal) {
+  return add_if(is_none_or_below(context.parent, journal.contexts.size()) &&
+                    is_none_or_below(context.region, journal.regions.size()) &&
+                    is_none_or_below(context.module, journal.modules.size()),
+                journal.contexts, context);
+}
+
 /// False, with nothing added, if the entry refers to something that the journal does not have.
 bool add_entry(JournalEntry entry, Journal& journal) {
   const std::vector<std::int64_t>& n = entry.numbers;
@@ -129,6 +142,10 @@ bool add_entry(JournalEntry entry, Journal& journal) {
     case Kind::window: return add_if(is_below(n[0], journal.comms.size()), journal.windows, {n[0], ""});
     case Kind::window_name: return set_name(journal.windows, entry);
     case Kind::file: journal.files.push_back(std::move(entry.text)); return true;
+    case Kind::module: return add_module(entry.text, journal);
+    case Kind::frame: return add_context({n[0], -1, n[1], n[2], n[3]}, journal);
+    case Kind::call: return add_context({n[0], n[1]}, journal);
+    case Kind::sampling: return add_if(n[0] > 0, journal.sampling_periods, n[0]);
     case Kind::file_handle:
       return add_if(is_below(n[0], journal.files.size()) && is_below(n[1], journal.comms.size()), journal.file_handles,
                     {n[0], n[1]});
@@ -182,6 +199,8 @@ bool Journal::defines(IdSpace space, std::uint64_t id) const {
     case IdSpace::io_paradigm: return id == mpi_io.value;
     case IdSpace::io_file: return id < files.size();
     case IdSpace::io_handle: return id < file_handles.size();
+    case IdSpace::calling_context: return id < contexts.size();
+    case IdSpace::interrupt_generator: return id < sampling_periods.size();
     default: return false;
   }
 }

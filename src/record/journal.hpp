@@ -35,6 +35,10 @@ struct JournalEntry {
     window_name,  ///< The window; its name.
     file,         ///< Its path.
     file_handle,  ///< The file and the communicator.
+    module,       ///< Its build id, a space and its path.
+    frame,        ///< A calling context: its parent, module, address and function.
+    call,         ///< A calling context: its parent and region.
+    sampling,     ///< The period in nanoseconds.
   };
   Kind kind{};
   std::vector<std::int64_t> numbers;
@@ -97,6 +101,22 @@ struct Journal {
     std::int64_t comm = 0;
   };
 
+  /// The program or one of its libraries.
+  struct Module {
+    std::string path;
+    std::string build_id;
+    auto operator<=>(const Module&) const = default;
+  };
+  /// A measured region, a frame of a module or, with neither, unknown code.
+  struct Context {
+    std::int64_t parent = -1;
+    std::int64_t region = -1;
+    std::int64_t module = -1;
+    std::int64_t address = 0;  ///< As in the module's file.
+    std::int64_t function = 0;
+    auto operator<=>(const Context&) const = default;
+  };
+
   /// Whether it says enough to place its process in an archive.
   [[nodiscard]] bool usable() const { return ranks != 0 && !clock.empty(); }
   [[nodiscard]] bool defines(IdSpace space, std::uint64_t id) const;
@@ -122,6 +142,9 @@ struct Journal {
   std::vector<Window> windows;
   std::vector<std::string> files;
   std::vector<FileHandle> file_handles;
+  std::vector<Module> modules;
+  std::vector<Context> contexts;
+  std::vector<std::int64_t> sampling_periods;
 };
 
 /// Uses the lines up to the first that is corrupt or cut short. Throws `UnsupportedError`, naming `path`.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "otfmill/error.hpp"
+#include "record/unwind/support.hpp"
 
 namespace otfmill::record {
 namespace {
@@ -43,6 +44,15 @@ unsigned chosen_set(const Setting& setting, std::string_view choices) {
 }
 
 bool is_set(const Setting& setting) { return chosen(setting, "0, 1, no, yes, false, true, off, on") % 2 == 1; }
+
+bool wants_stacks() {
+  const bool wanted = is_set(setting::stacks);
+  if (!wanted && !environment_value(setting::stack_rate.variable).empty())
+    throw UsageError("--stack-rate needs --stacks");
+  if (wanted && OTFMILL_CAN_UNWIND == 0)
+    throw UsageError("--stacks needs x86-64, and a build with glibc 2.35 or later");
+  return wanted;
+}
 
 unsigned chosen_levels() {
   constexpr unsigned every_level = 0b111;
@@ -81,6 +91,8 @@ Options options_from_environment() {
       .force = is_set(setting::force),
       .paused = is_set(setting::paused),
       .fold_polls = is_set(setting::fold_polls),
+      .stacks = wants_stacks(),
+      .stack_rate = chosen_number(setting::stack_rate, 0),
       .monotonic_clock = chosen(setting::clock, "auto, monotonic") == 1,
       .levels = chosen_levels(),
       .excluded_families = chosen_set(

@@ -26,12 +26,16 @@ enum class Family : std::uint8_t {
 /// Which MPI calls are recorded: all, those outside a runtime's own scopes, or those inside them.
 enum class MpiScope : std::uint8_t { all, external, internal };
 
+constexpr std::uint32_t default_stack_rate = 250;
+
 struct Options {
   std::string output;  ///< Nothing is recorded if this is empty.
   std::string host;
   bool force = false;
   bool paused = false;
   bool fold_polls = false;
+  bool stacks = false;
+  std::uint32_t stack_rate = 0;  ///< 0 unless it was given.
   bool monotonic_clock = false;
   unsigned levels = 0;
   unsigned excluded_families = 0;
@@ -52,6 +56,10 @@ struct Setting {
 namespace setting {
 constexpr Setting output{"--output", "OTFMILL_OUTPUT", "DIR", "Where the trace goes; all ranks must see this folder"};
 constexpr Setting force{"--force", "OTFMILL_FORCE", nullptr, "Replace a trace that is there"};
+constexpr Setting stacks{"--stacks", "OTFMILL_STACKS", nullptr,
+                         "Record the call stack of each MPI call, and sample all threads between them"};
+constexpr Setting stack_rate{"--stack-rate", "OTFMILL_STACK_RATE", "HZ",
+                             "Samples in a second of a thread's CPU time (default 250)"};
 constexpr Setting trace{"--trace", "OTFMILL_TRACE", "LEVELS",
                         "A list of mpi, async and hops, or all (default) or none"};
 constexpr Setting sample{"--sample", "OTFMILL_SAMPLE", "N", "Trace one active message in N"};
@@ -70,8 +78,8 @@ constexpr Setting mpi_library{"--mpi-library", "OTFMILL_MPI_LIBRARY", "NAME",
 constexpr Setting start_timeout{"--start-timeout", "OTFMILL_START_TIMEOUT", "SECONDS",
                                 "End the job if not all ranks are being recorded this long after MPI_Init"};
 
-inline constexpr std::array all = {output,     force,  trace, sample, mpi,         exclude,
-                                   fold_polls, paused, clock, host,   mpi_library, start_timeout};
+inline constexpr std::array all = {output,  force,      stacks, stack_rate, trace, sample,      mpi,
+                                   exclude, fold_polls, paused, clock,      host,  mpi_library, start_timeout};
 }  // namespace setting
 
 /// The process that `otfmill record` became. It alone says so if MPI was never started.

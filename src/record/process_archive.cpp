@@ -20,7 +20,9 @@ void note_outcome(const EventFile& file, std::uint32_t thread, const Journal& jo
   if (file.cut_short()) return;
   if (file.tail_is_copy() && !journal.ended) process.may_lack_last_second = true;
   const std::vector<RegionId>& open = file.last_events().open_regions;
-  if (!open.empty()) process.positions.insert(process.positions.begin(), {thread, open.back()});
+  const ThreadPosition position{thread, open.empty() ? RegionId{} : open.back(), file.last_events().last_context};
+  if (position.open_call.defined() || (position.context.id.defined() && !file.thread_ended() && !journal.ended))
+    process.positions.insert(process.positions.begin(), position);
 }
 
 }  // namespace

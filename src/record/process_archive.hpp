@@ -10,6 +10,7 @@
 #include "otfmill/record_kinds.hpp"
 #include "record/journal.hpp"
 #include "record/unfinished.hpp"
+#include "record/whole_events.hpp"
 
 namespace otfmill::record {
 
@@ -23,6 +24,7 @@ struct EventTotals {
 struct ThreadPosition {
   std::uint32_t thread = 0;
   RegionId open_call;
+  LastContext context;  ///< In its place, under --stacks.
 };
 
 struct ProcessEvents {

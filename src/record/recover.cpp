@@ -28,6 +28,13 @@ Journal read_journal(const RecordingPaths& paths, std::int64_t rank) {
   return parse_journal(read_text(path), path);
 }
 
+Journal stand_in_for(const Journal& unusable) {
+  Journal journal;
+  journal.damage = unusable.damage;
+  journal.host = "unknown";
+  return journal;
+}
+
 Journal first_usable_journal(const RecordingPaths& paths, const std::vector<std::int64_t>& ranks) {
   for (const std::int64_t rank : ranks) {
     if (Journal journal = read_journal(paths, rank); journal.usable()) return journal;
@@ -55,6 +62,7 @@ class Recovery {
     if (!damaged_.empty())
       result_.warnings.push_back("the damaged files are kept in " + paths_.damaged(damaged_.front()) +
                                  (damaged_.size() > 1 ? " and beside it" : ""));
+    for (const std::string& warning : assembly_.symbols().warnings()) result_.warnings.push_back(warning);
     assembly_.write(description());
 
     for (const std::int64_t rank : damaged_) move_file(paths_.process(rank), paths_.damaged(rank));
@@ -88,7 +96,7 @@ class Recovery {
       Process& process = batch[rank - first];
       Journal& journal = process.journal = read_journal(paths_, rank);
       if (journal.usable() && (journal.rank != rank || journal.ranks != first_.ranks)) refuse_other_run(rank);
-      if (!journal.usable()) journal = {.damage = journal.damage, .host = "unknown"};
+      if (!journal.usable()) journal = stand_in_for(journal);
       process.events = write_event_files(paths_, rank, journal);
     });
     for (std::int64_t rank = first; rank < end; ++rank) add_rank(rank, batch[rank - first]);
@@ -110,7 +118,15 @@ class Recovery {
     if (events.may_lack_last_second) unsaved_.push_back(rank);
     if (!assembly_.knows_clock_of(journal)) unaligned_.push_back(rank);
     for (const ThreadPosition& position : events.positions)
-      result_.positions.push_back({rank, position.thread, journal.regions[position.open_call.value].name});
+      result_.positions.push_back({rank, position.thread, position.context.event, stack_at(position, journal)});
+  }
+
+  std::vector<CodePlace> stack_at(const ThreadPosition& position, const Journal& journal) {
+    if (!position.context.id.defined()) return {{journal.regions[position.open_call.value].name}};
+    std::vector<CodePlace> stack;
+    for (std::int64_t context = position.context.id.value; context >= 0; context = journal.contexts[context].parent)
+      stack.push_back(assembly_.symbols().place_of(journal.contexts[context], journal));
+    return stack;
   }
 
   void warn_of(const std::vector<std::int64_t>& ranks, const std::string& what) {

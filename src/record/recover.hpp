@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "record/symbols.hpp"
 #include "record/unfinished.hpp"
+#include "record/whole_events.hpp"
 
 namespace otfmill::record {
 
@@ -15,7 +17,8 @@ struct RecoveredRecording {
   struct Position {
     std::int64_t rank = 0;
     std::uint32_t thread = 0;
-    std::string call;
+    LastContext::Event last_event{};
+    std::vector<CodePlace> stack;  ///< Innermost first. Without --stacks it has only the open call.
   };
 
   std::int64_t ranks = 0;

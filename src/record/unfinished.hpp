@@ -65,6 +65,7 @@ struct alignas(64) TailHeader {
   std::uint64_t cut_short;      ///< 1 if the recording stopped while the program went on.
   std::uint64_t journal_bytes;  ///< How much of the journal the events may refer to. 0 in version 1.
   std::uint64_t unmapped;       ///< 1 if the thread writes to private memory, of which the file is a periodic copy.
+  std::uint64_t thread_ended;   ///< 1 if the thread ended before its process.
 };
 constexpr std::uint64_t tail_file_bytes = sizeof(TailHeader) + event_chunk_bytes;
 
@@ -73,6 +74,7 @@ constexpr CommId world_comm{0};
 constexpr CommId self_comm{1};
 
 constexpr IoParadigmId mpi_io{0};
+constexpr InterruptGeneratorId sampling_timer{0};
 
 /// Attributes and parameters have the same ids in all processes: their positions in these lists.
 struct FixedAttribute {

@@ -19,6 +19,11 @@ bool defines_all(const Journal& journal, const format::RecordType& type, const d
   return all;
 }
 
+template <class Event>
+void note_context(const detail::Record& record, LastContext::Event kind, LastContext& last) {
+  if (detail::holds<Event>(record)) last = {detail::unpack<Event>(record).calling_context, kind};
+}
+
 }  // namespace
 
 WholeEvents::WholeEvents(format::ByteSpan chunk, const Journal& journal, std::uint64_t ticks_before)
@@ -57,6 +62,9 @@ WholeEvents::WholeEvents(format::ByteSpan chunk, const Journal& journal, std::ui
 void WholeEvents::follow_calls(const detail::Record& record) {
   if (detail::holds<event::Enter>(record)) open_regions.push_back(detail::unpack<event::Enter>(record).region);
   if (detail::holds<event::Leave>(record) && !open_regions.empty()) open_regions.pop_back();
+  note_context<event::CallingContextEnter>(record, LastContext::Event::enter, last_context);
+  note_context<event::CallingContextLeave>(record, LastContext::Event::leave, last_context);
+  note_context<event::CallingContextSample>(record, LastContext::Event::sample, last_context);
 }
 
 }  // namespace otfmill::record

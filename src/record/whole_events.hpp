@@ -9,6 +9,13 @@
 
 namespace otfmill::record {
 
+/// The last event that has a call stack.
+struct LastContext {
+  enum class Event : std::uint8_t { enter, leave, sample };
+  CallingContextId id;
+  Event event{};
+};
+
 /// The events at the start of a chunk that can be trusted: they decode, their time does not go back, and the journal
 /// defines all that they refer to.
 struct WholeEvents {
@@ -22,6 +29,7 @@ struct WholeEvents {
   bool lacks_definition = false;  ///< The next event refers to something that the journal does not have.
   /// The calls that begin among them and do not end.
   std::vector<RegionId> open_regions;
+  LastContext last_context;
 
  private:
   void follow_calls(const detail::Record& record);

@@ -9,6 +9,9 @@ from support.programs import BUILD, mpirun_options, program, run
 MPIS = ["openmpi", "mpich"]
 EVENT = re.compile(r"([A-Z_0-9]+) +(\d+) +(\d+) *(.*)")
 FIELD = re.compile(r'([A-Za-z#][A-Za-z. ]*): ((?:"[^"]*"|[^,"])*)')
+CONTEXT = re.compile(
+    r'CALLING_CONTEXT +(\d+) +Region: "(.*)" <\d+>, Source code location: (?:"(.*)" <\d+>|UNDEFINED), Parent: (.*)'
+)
 ATTRIBUTE = re.compile(r'\("([^"]*)" <\d+>; \w+; ("[^"]*"|[^)]*)(?: <(\d+)>)?')
 
 
@@ -53,6 +56,15 @@ def last_id(text):
     return int(re.findall(r"<(\d+)>", text)[-1])
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A node of a calling context."""
+
+    id: int
+    name: str
+    line: str
+
+
 @dataclass
 class Event:
     kind: str
@@ -60,6 +72,7 @@ class Event:
     time: int
     text: str
     stack: tuple = ()
+    frames: tuple = ()
     attributes: dict = field(default_factory=dict)
     attribute_ids: dict = field(default_factory=dict)
 
@@ -72,11 +85,18 @@ class Event:
 
     @property
     def region(self):
-        return quoted(self["Region"])
+        return self.frames[-1].name if self.frames else quoted(self["Region"])
+
+    @property
+    def path(self):
+        return tuple(frame.name for frame in self.frames)
 
 
 class Recording:
-    """An archive that otf2-print accepts, whose calls nest and whose event counts are true."""
+    """An archive that otf2-print accepts, whose calls nest and whose event counts and unwind distances are true.
+
+    The Enter and Leave of a calling context count as ENTER and LEAVE, and have `frames`.
+    """
 
     def __init__(self, folder):
         self.anchor = folder / "traces.otf2"
@@ -85,6 +105,7 @@ class Recording:
         self.definitions = run("otf2-print", "-G", self.anchor).stdout.splitlines()
         self.events = []
         self.open_calls = defaultdict(tuple)
+        self._read_contexts()
         for line in run("otf2-print", self.anchor).stdout.splitlines():
             assert "INVALID" not in line
             if match := EVENT.fullmatch(line):
@@ -95,7 +116,31 @@ class Recording:
                 self.events[-1].attribute_ids = {name: int(number) for name, _, number in values if number}
         self._check_counts_and_times()
 
+    def _read_contexts(self):
+        self._contexts = []
+        self._last_frames = defaultdict(tuple)
+        for line in self.definitions:
+            if match := CONTEXT.fullmatch(line):
+                parent = self._contexts[last_id(match[4])] if "<" in match[4] else ()
+                self._contexts.append((*parent, Frame(int(match[1]), match[2], match[3] or "")))
+
+    def _add_context(self, event):
+        number, distance = re.search(r'" <(\d+)>(?:, Unwind Distance: (\d+)|$)', event.text).groups()
+        event.frames = self._contexts[int(number)]
+        event.kind = event.kind.removeprefix("CALLING_CONTEXT_")
+        # Down to the function that made progress, the stack is that of the event before.
+        kept = event.frames[: len(event.frames) + 1 - int(distance or 1)]
+        before = self._last_frames[event.location][: len(kept)]
+        assert int(distance or 1) in range(2 if event.kind == "ENTER" else 1, len(event.frames) + 2)
+        assert kept[:-1] == before[:-1]
+        assert [frame.name for frame in kept] == [frame.name for frame in before]
+        self._last_frames[event.location] = event.frames[:-1] if event.kind == "LEAVE" else event.frames
+
     def _add(self, event):
+        if event.kind.startswith("CALLING_CONTEXT_"):
+            self._add_context(event)
+        elif event.kind in ("ENTER", "LEAVE"):
+            assert not self._contexts
         stack = self.open_calls[event.location]
         event.stack = (*stack, event.region) if event.kind == "ENTER" else stack
         if event.kind == "LEAVE":

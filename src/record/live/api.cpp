@@ -3,6 +3,7 @@
 #include "format/active_message_encoding.hpp"
 #include "record/live/clock.hpp"
 #include "record/live/recording.hpp"
+#include "record/live/sampler.hpp"
 #include "record/live/thread_recorder.hpp"
 
 namespace otfmill::record {
@@ -32,7 +33,7 @@ void enter(unsigned level, RegionId region, Attributes... attributes) {
   ThreadRecorder* const thread = recorded ? ThreadRecorder::current() : this_thread.recorder;
   if (thread == nullptr || !region.defined()) return;
   thread->frames.push_back({region, recorded, thread->running_message()});
-  if (recorded) thread->events.write(Clock::now(), event::Enter{region}, attributes...);
+  if (recorded) thread->write_enter(Clock::now(), region, attributes...);
 }
 
 otfmill_region define_region(const char* name) {
@@ -115,7 +116,7 @@ unsigned handler_begin(otfmill_message message, otfmill_region handler) {
   if (thread == nullptr || (!recorded && thread->running_message() == 0)) return 0;
   const RegionId region{handler - 1};
   thread->frames.push_back({region, recorded, recorded ? message : 0});
-  if (recorded) thread->events.write(Clock::now(), event::Enter{region}, MessageAttribute{message});
+  if (recorded) thread->write_enter(Clock::now(), region, MessageAttribute{message});
   return static_cast<unsigned>(thread->frames.size());
 }
 
@@ -145,11 +146,18 @@ void barrier_end(std::uint64_t sent, std::uint64_t handled, std::uint64_t pendin
   const std::size_t depth = thread != nullptr ? thread->depth_of(barrier_region()) : 0;
   if (depth == 0) return;
   thread->leave_to(depth);
-  if (thread->frames.back().recorded) {
-    const event::Leave leave{barrier_region()};
-    thread->events.write(Clock::now(), leave, Sent{sent}, Handled{handled}, PendingBytes{pending_bytes});
-  }
+  if (thread->frames.back().recorded)
+    thread->write_leave(Clock::now(), barrier_region(), Sent{sent}, Handled{handled}, PendingBytes{pending_bytes});
   thread->frames.pop_back();
+}
+
+template <auto function, class Result, class... Arguments>
+void lock_in(Result (*&entry)(Arguments...)) {
+  entry = [](Arguments... arguments) {
+    EventsLock lock;
+    lock.lock();
+    return function(arguments...);
+  };
 }
 
 }  // namespace
@@ -173,6 +181,21 @@ constinit otfmill_recorder_v1 api_table = {
     .barrier_begin = barrier_begin,
     .barrier_end = barrier_end,
 };
+
+void lock_events_in_api() {
+  lock_in<region_begin>(api_table.region_begin);
+  lock_in<region_end>(api_table.region_end);
+  lock_in<counter_set>(api_table.counter_set);
+  lock_in<note>(api_table.note);
+  lock_in<set_recording>(api_table.set_recording);
+  lock_in<message_issue>(api_table.message_issue);
+  lock_in<message_forward>(api_table.message_forward);
+  lock_in<handler_begin>(api_table.handler_begin);
+  lock_in<handler_end>(api_table.handler_end);
+  lock_in<buffer_flush>(api_table.buffer_flush);
+  lock_in<barrier_begin>(api_table.barrier_begin);
+  lock_in<barrier_end>(api_table.barrier_end);
+}
 
 extern "C" [[gnu::visibility("default")]] const otfmill_recorder_v1* otfmill_find_recorder_v1() {
   return Recording::instance() != nullptr ? &api_table : nullptr;

@@ -55,7 +55,7 @@ void ProcessFiles::open(const std::string& folder) {
   }
   for (auto next = threads_.begin(); next != threads_.end();) {
     const auto entry = next++;
-    if (entry->second.ended) release(threads_.extract(entry).mapped());
+    if (entry->second.tail.header->thread_ended != 0) release(threads_.extract(entry).mapped());
   }
 }
 
@@ -137,7 +137,7 @@ void ProcessFiles::remove_thread(const Tail& tail) {
   const std::lock_guard lock(mutex_);
   const auto found = threads_.find(tail.thread);
   if (found == threads_.end()) return tail.free();
-  found->second.ended = true;
+  tail.header->thread_ended = 1;
   if (!is_open()) return;
   if (tail.header->unmapped != 0) save(found->second);
   release(threads_.extract(found).mapped());

@@ -45,7 +45,6 @@ class ProcessFiles {
     std::unique_ptr<format::File> full_chunks;
     std::unique_ptr<format::File> early_chunks;  ///< Reads what was written before the folder was made.
     std::uint64_t saved_end = 0;
-    bool ended = false;
   };
 
   [[nodiscard]] bool is_open() const { return journal_ >= 0; }

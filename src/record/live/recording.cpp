@@ -10,6 +10,7 @@
 #include "record/file_system.hpp"
 #include "record/launcher.hpp"
 #include "record/live/clock.hpp"
+#include "record/live/sampler.hpp"
 #include "record/live/system.hpp"
 #include "record/live/thread_recorder.hpp"
 #include "record/liveness.hpp"
@@ -35,7 +36,9 @@ bool changed_since(const std::string& path, std::int64_t realtime_ns) {
   return ::stat(path.c_str(), &status) == 0 && status.st_mtime >= realtime_ns / 1'000'000'000 - 1;
 }
 
-__attribute__((constructor)) void begin_with_process() { Recording::instance(); }
+__attribute__((constructor)) void begin_with_process() {
+  if (Recording::instance() != nullptr) sampler::current_thread();
+}
 
 /// Another library's destructor may yet call MPI_Finalize. A handler that is registered now runs after them all.
 __attribute__((destructor)) void end_with_process() {
@@ -66,6 +69,10 @@ Recording::Recording(Options options)
   Clock::choose(options_.monotonic_clock);
   start_ = Clock::reading();
   ::pthread_atfork(nullptr, nullptr, [] { instance()->leave_to_parent(); });
+  if (options_.stacks) {
+    lock_events_in_api();
+    sampler::enable();
+  }
   publish_levels();
 }
 
@@ -226,7 +233,10 @@ void Recording::leave_to_parent() {
   forked_ = true;
   stopped_ = true;
   publish_levels();
-  if (this_thread.recorder != nullptr) this_thread.recorder->events.tail().detach();
+  if (this_thread.recorder == nullptr) return;
+  this_thread.recorder->events.tail().detach();
+  // The sampler's thread may have been in the middle of changing them.
+  std::ignore = this_thread.recorder->contexts.release();
 }
 
 }  // namespace otfmill::record

@@ -19,6 +19,8 @@ namespace otfmill::record {
 
 /// What otfmill/record.h calls. Its `levels` says what is being recorded now.
 extern otfmill_recorder_v1 api_table;
+/// Has its functions take an `EventsLock`. Without --stacks they do not even test for that.
+void lock_events_in_api();
 
 /// In `levels` beside the public ones, whenever recording is on: regions, counters and notes.
 constexpr unsigned structure_level = 1U << 8;

@@ -63,6 +63,7 @@ bool Call::paused() const {
     treatment = settle_treatment(function);
   const bool internal = this_thread.internal;
   if (!(internal ? treatment.internal : treatment.external)) return;
+  lock_.lock();
   thread_ = ThreadRecorder::current();
   if (thread_ == nullptr) return;
 
@@ -70,9 +71,9 @@ bool Call::paused() const {
   start_ = start != 0 ? start : Clock::now();
   events_before_ = thread_->events.count();
   if (internal) {
-    thread_->events.write(start_, event::Enter{region_}, Internal{1});
+    thread_->write_enter(start_, region_, Internal{1});
   } else {
-    thread_->events.write(start_, event::Enter{region_});
+    thread_->write_enter(start_, region_);
   }
 }
 
@@ -82,7 +83,7 @@ bool Call::paused() const {
   if (failed_poll_ && poll_gap_ticks.load(std::memory_order_relaxed) != 0) {
     leave_failed_poll();
   } else {
-    write_at_end(event::Leave{region_});
+    thread_->write_leave(end(), region_);
   }
 }
 
@@ -103,10 +104,15 @@ void Call::leave_failed_poll() {
   const bool adjacent = run.polls > 0 && events_before_ == run.before_leave.events + 1 &&
                         events.count() == events_before_ + 1 && run.internal == this_thread.internal &&
                         start_ - run.end_ticks <= poll_gap_ticks.load(std::memory_order_relaxed);
-  if (!adjacent || !events.rewind(run.before_leave))
-    run = {.region = region_, .internal = this_thread.internal, .before_leave = events.mark()};
+  ThreadContexts* const contexts = thread_->contexts.get();
+  const CallingContextId context = contexts != nullptr ? contexts->leave().calling_context : CallingContextId{};
+  const bool joins = adjacent && events.rewind(run.before_leave);
+  if (!joins)
+    run = {.region = region_, .context = context, .internal = this_thread.internal, .before_leave = events.mark()};
   run.end_ticks = end();
-  events.write(run.end_ticks, event::Leave{run.region}, FailedPolls{++run.polls});
+  if (contexts == nullptr) return events.write(run.end_ticks, event::Leave{run.region}, FailedPolls{++run.polls});
+  joins ? contexts->restore_context() : contexts->keep_context();
+  events.write(run.end_ticks, event::CallingContextLeave{run.context}, FailedPolls{++run.polls});
 }
 
 }  // namespace otfmill::record

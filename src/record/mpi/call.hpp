@@ -5,6 +5,7 @@
 
 #include "record/live/clock.hpp"
 #include "record/live/recording.hpp"
+#include "record/live/sampler.hpp"
 #include "record/live/thread_recorder.hpp"
 #include "record/mpi/functions.hpp"
 
@@ -73,6 +74,7 @@ class Call {
   void enter(Function function, std::uint64_t start);
   void leave_failed_poll();
 
+  EventsLock lock_;
   ThreadRecorder* thread_ = nullptr;
   RegionId region_;
   Function paused_function_ = Function::none;

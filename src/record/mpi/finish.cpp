@@ -86,6 +86,7 @@ class Finish {
   void write_anchor() {
     if (!assembly_) return;
     assembly_->write("");
+    for (const std::string& warning : assembly_->symbols().warnings()) warn(warning);
   }
 
  private:

@@ -33,11 +33,11 @@ using Word = std::uintptr_t;
   const Family family = traits_of(binding.function).family;
   const bool moves_messages = family == Family::p2p || family == Family::request || family == Family::collective;
   const std::uint64_t start = moves_messages ? 0 : Clock::now();
-  this_thread.in_mpi = true;
+  this_thread.in_mpi = this_thread.in_binding = true;
   this_thread.awaited_function = static_cast<std::uint16_t>(binding.function);
   const Word result = fortran(WORDS());
   const bool bypassed_c = std::exchange(this_thread.awaited_function, 0) != 0;
-  this_thread.in_mpi = false;
+  this_thread.in_mpi = this_thread.in_binding = false;
   if (bypassed_c && tracing(OTFMILL_TRACE_MPI)) Call::record_since(start, binding.function);
   return result;
 }

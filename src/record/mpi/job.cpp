@@ -69,8 +69,11 @@ bool join(const Job& job, Recording& recording) {
 }
 
 void finish(Job& job, Recording& recording) {
+  sampler::stop();
   job.team.barrier();
   measure_offset(job);
+  EventsLock lock;
+  lock.lock();
   job.finalize_call.reset();
   this_thread.in_mpi = true;
   if (this_thread.recorder != nullptr) this_thread.recorder->leave_to(0);
@@ -124,6 +127,7 @@ void begin() {
   measure_offset(*job);
   running_job = job.release();
   await_finalize();
+  sampler::start();
 }
 
 int finalize(const std::function<int()>& mpi) {

@@ -6,7 +6,7 @@
 set(OTFMILL_MPI_COMPILERS mpicc mpicc.openmpi mpicc.mpich CACHE STRING
     "The MPI compiler wrappers to build recorders for; the first of each family counts")
 
-file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp)
+file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp unwind/*.cpp)
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
 add_library(otfmill_record_live OBJECT EXCLUDE_FROM_ALL ${live_sources})
 target_link_libraries(otfmill_record_live PUBLIC otfmill_record Threads::Threads ${CMAKE_DL_LIBS})
@@ -67,7 +67,7 @@ function(otfmill_add_recorder compiler)
   target_link_libraries(${recorder} PRIVATE otfmill_record_live otfmill_mpi_${name}_header)
   # It links no MPI, but keeps the wrapper's search path for a program whose linker has dropped MPI.
   list(FILTER links INCLUDE REGEX "^-Wl,")
-  target_link_options(${recorder} PRIVATE ${links} LINKER:-Bsymbolic-functions LINKER:-z,defs
+  target_link_options(${recorder} PRIVATE ${links} LINKER:-Bsymbolic-functions LINKER:-z,defs LINKER:--as-needed
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map)
   set_target_properties(${recorder} PROPERTIES OUTPUT_NAME otfmill-record-${name} CXX_VISIBILITY_PRESET hidden
                         UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -83,6 +83,23 @@ if(recorded_mpis)
   list(GET recorded_mpis 0 first)
   add_library(otfmill_mpi_default INTERFACE)
   target_link_libraries(otfmill_mpi_default INTERFACE otfmill_mpi_${first})
+
+  # For tests. It has its own copy of this folder's code, and is preloaded after the sanitizer's library.
+  get_target_property(shared_sources otfmill_record SOURCES)
+  get_target_property(recorder_sources otfmill_record_${first} SOURCES)
+  add_library(otfmill_record_sanitized MODULE EXCLUDE_FROM_ALL ${shared_sources} ${live_sources} ${recorder_sources})
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS)
+    set_property(TARGET otfmill_record_sanitized PROPERTY ${property} $<TARGET_PROPERTY:otfmill_record,${property}>
+                 $<TARGET_PROPERTY:otfmill_record_${first},${property}>)
+  endforeach()
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(otfmill_record_sanitized PRIVATE ${sanitizers} -O0 -g1 -Wno-deprecated-declarations)
+  target_compile_definitions(otfmill_record_sanitized PRIVATE _GLIBCXX_ASSERTIONS)
+  target_link_options(otfmill_record_sanitized PRIVATE ${sanitizers} $<TARGET_PROPERTY:otfmill_record_${first},LINK_OPTIONS>)
+  target_link_libraries(otfmill_record_sanitized PRIVATE otfmill_format otfmill_base otfmill_mpi_${first}_header)
+  add_dependencies(otfmill_record_sanitized otfmill_record_${first})
+  set_target_properties(otfmill_record_sanitized PROPERTIES CXX_VISIBILITY_PRESET hidden EXPORT_COMPILE_COMMANDS OFF
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools/${first})
 
   # Never built. The recorders are unity builds, so this is what gives clang-tidy and editors a command for each file.
   add_library(otfmill_record_files OBJECT EXCLUDE_FROM_ALL ${live_sources} ${mpi_sources})

@@ -101,6 +101,8 @@ bool has_outcome(int result) {
 
 void requests::write_completion(Call& call, const Pending& pending, const MPI_Status& status) {
   if (pending.id == 0) return;
+  EventsLock lock;
+  if (!call.recorded()) lock.lock();
   ThreadRecorder* const thread = call.recorded() || tracing(OTFMILL_TRACE_MPI) ? ThreadRecorder::current() : nullptr;
   if (thread == nullptr) {
     if (pending.posted_while_paused) paused_receives::remove(pending.id);

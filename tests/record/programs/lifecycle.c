@@ -42,6 +42,10 @@ static void die(const char* how) {
   setrlimit(RLIMIT_CORE, &no_core);
   if (strcmp(how, "abort") == 0) MPI_Abort(WORLD, 5);
   if (strcmp(how, "kill-later") == 0) sleep(3);
+  if (strcmp(how, "never") == 0) {
+    fputs("hanging\n", stderr);
+    sleep(600);
+  }
   if (strcmp(how, "exit") == 0) exit(0);
   raise(strcmp(how, "crash") == 0 ? SIGSEGV : strcmp(how, "term") == 0 ? SIGTERM : SIGKILL);
 }

@@ -28,6 +28,15 @@ def loop_times(bench: Bench, tools: Mapping[str, Command], *loops: str) -> dict[
     return {key: statistics.median(values) for key, values in times.items()}
 
 
+def report_slowdown_of_lammps(bench: Bench, flags: list[str], at_most: float) -> None:
+    trace = bench.scratch / "trace"
+    melt = lammps(cells=12, steps=1000)
+    recorded = Job([*mpirun(2), *recorder(trace, *flags), *melt], trace)
+    result = in_turns(recorded, Job([*mpirun(2), *melt]), bench.rounds)
+    name = " ".join(["LAMMPS on two ranks", *flags])
+    bench.report(f"{name}: slowdown", 100 * (result.ratio - 1), "%", at_most=at_most, timing=result.job)
+
+
 @suite
 def record(bench: Bench) -> None:
     """The time that recording adds to MPI calls, against EZTrace, and to LAMMPS."""
@@ -43,10 +52,18 @@ def record(bench: Bench) -> None:
         bench.report(f"{name}: added by otfmill", ours, "ns")
         bench.report(f"{name}: added by EZTrace", theirs, "ns")
         bench.report(f"{name}: otfmill against EZTrace", ours / theirs, "x", at_most=0.5)
+    report_slowdown_of_lammps(bench, [], at_most=3)
 
-    melt = lammps(cells=12, steps=1000)
-    result = in_turns(Job([*mpirun(2), *recorder(trace), *melt], trace), Job([*mpirun(2), *melt]), bench.rounds)
-    bench.report("LAMMPS on two ranks: slowdown", 100 * (result.ratio - 1), "%", at_most=3, timing=result.job)
+
+@suite
+def record_stacks(bench: Bench) -> None:
+    """What --stacks adds to an MPI call, by the depth of its stack, and to LAMMPS."""
+    trace = bench.scratch / "trace"
+    depths = {"iprobe": "2 frames", "deep_iprobe": "20 frames"}
+    times = loop_times(bench, {"none": [], "stacks": recorder(trace, "--stacks")}, *depths)
+    for loop, name in depths.items():
+        bench.report(f"MPI_Iprobe below {name}: added with --stacks", times["stacks", loop] - times["none", loop], "ns")
+    report_slowdown_of_lammps(bench, ["--stacks"], at_most=5)
 
 
 @suite

@@ -1,6 +1,6 @@
-"""Runs Debian's hpcc, lammps and scalapack-mpi-test on four ranks, with and without the recorder.
+"""Runs Debian's hpcc, lammps, gromacs and scalapack-mpi-test on four ranks, with and without the recorder.
 
-    python3 -m bench.recorder.applications SCRATCH_FOLDER [hpcc] [lammps] [scalapack]
+    python3 -m bench.recorder.applications SCRATCH_FOLDER [--stacks] [hpcc] [lammps] [gromacs] [scalapack]
 
 It fails unless the results are the same, otf2-print accepts the trace, and every send has its receive.
 """
@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.harness.mpi import Command, lammps, mpirun, recorder
+from bench.recorder.gromacs import gromacs
 
 Run = Callable[[Command], str]
 
@@ -26,6 +27,14 @@ HPCC_INPUT = "-|-|-|8|1|200|1|20|0|1|2|2|16.0|1|2|1|4|1|2|1|1|1|1|1|1|2|64|0|0|1
 def lammps_results(run: Run, _: Path) -> list[str]:
     """Temperature, energies and pressure at every hundredth step."""
     return re.findall(r"^ +\d+00 .*", run(lammps(cells=4, steps=200)), re.MULTILINE)
+
+
+def gromacs_results(run: Run, folder: Path) -> list[str]:
+    """The final position and velocity of each atom."""
+    result = folder / "confout.gro"
+    result.unlink(missing_ok=True)
+    run(gromacs(folder, steps=100))
+    return result.read_text().splitlines()
 
 
 def hpcc_results(run: Run, folder: Path) -> list[str]:
@@ -47,7 +56,12 @@ def scalapack_results(run: Run, folder: Path) -> list[str]:
     return [" ".join([*row[:8], row[-1]]) for row in rows]
 
 
-APPLICATIONS = {"hpcc": hpcc_results, "lammps": lammps_results, "scalapack": scalapack_results}
+APPLICATIONS = {
+    "hpcc": hpcc_results,
+    "lammps": lammps_results,
+    "gromacs": gromacs_results,
+    "scalapack": scalapack_results,
+}
 
 
 def count_messages(anchor: Path) -> tuple[Counter[tuple[str, ...]], Counter[tuple[str, ...]]]:
@@ -64,13 +78,15 @@ def count_messages(anchor: Path) -> tuple[Counter[tuple[str, ...]], Counter[tupl
     return sends, receives
 
 
-def check(name: str, folder: Path) -> bool:
+def check(name: str, folder: Path, flags: list[str]) -> bool:
     def runner(tool: Command) -> Run:
         return lambda command: subprocess.check_output([*mpirun(4), *tool, *command], cwd=folder, text=True)
 
     folder.mkdir(parents=True, exist_ok=True)
     plain = APPLICATIONS[name](runner([]), folder)
-    same = bool(plain) and plain == APPLICATIONS[name](runner(recorder(folder / "trace", "--fold-polls")), folder)
+    same = bool(plain) and plain == APPLICATIONS[name](
+        runner(recorder(folder / "trace", "--fold-polls", *flags)), folder
+    )
     anchor = folder / "trace/traces.otf2"
     subprocess.check_output(["otf2-print", "--silent", "-Werror", anchor])
     sends, receives = count_messages(anchor)
@@ -81,7 +97,9 @@ def check(name: str, folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(APPLICATIONS):
+    names = [word for word in sys.argv[2:] if word != "--stacks"]
+    if len(sys.argv) < 2 or not set(names) <= set(APPLICATIONS):
         sys.exit(__doc__)
-    verdicts = [check(name, Path(sys.argv[1]).resolve() / name) for name in sys.argv[2:] or APPLICATIONS]
+    flags = [word for word in sys.argv[2:] if word == "--stacks"]
+    verdicts = [check(name, Path(sys.argv[1]).resolve() / name, flags) for name in names or APPLICATIONS]
     sys.exit(0 if all(verdicts) else 1)

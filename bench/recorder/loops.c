@@ -9,9 +9,20 @@ enum { TURNS = 500000 };
 
 static volatile uint64_t sink;
 
-static void iprobe(void) {
+__attribute__((noinline)) static void iprobe(void) {
   int found = 0;
   for (int i = 0; i < TURNS; ++i) MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+__attribute__((noinline)) static void descend(int frames) {
+  frames > 1 ? descend(frames - 1) : iprobe();
+  sink = 0;
+}
+
+/* With this, main and iprobe, the stack has 20 frames. */
+static void deep_iprobe(void) {
+  descend(17);
+  sink = 0;
 }
 
 static void allreduce(void) {
@@ -63,8 +74,8 @@ static const struct {
   const char* name;
   void (*run)(void);
 } loops[] = {
-    {"iprobe", iprobe},    {"allreduce", allreduce}, {"exchange", exchange}, {"active_message", active_message},
-    {"clock", read_clock},
+    {"iprobe", iprobe},    {"allreduce", allreduce},     {"exchange", exchange}, {"active_message", active_message},
+    {"clock", read_clock}, {"deep_iprobe", deep_iprobe},
 };
 
 int main(int argc, char** argv) {

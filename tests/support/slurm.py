@@ -76,7 +76,9 @@ def slurm_cluster(folder):
     (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
     for name in ("state", "spool"):
         (folder / name).mkdir()
-    prepare = "ip link set lo up && hostname localhost && echo ready && exec sleep infinity"
+    # Slurm resolves no name while 127.0.0.1 is the only address.
+    prepare = "ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && echo ready"
+    prepare += " && exec sleep infinity"
     with ExitStack() as stack:
         owner = stack.enter_context(
             started(program("unshare"), "--net", "--uts", "sh", "-c", prepare, stdout=subprocess.PIPE)

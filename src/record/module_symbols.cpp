@@ -50,8 +50,8 @@ void for_each_range(Dwarf_Die* entry, const auto& use) {
 }
 
 auto* range_around(auto& ranges, std::uint64_t address) {
-  auto after = ranges.upper_bound(address);
-  return after != ranges.begin() && address < (--after)->second.end ? &after->second : nullptr;
+  const auto after = ranges.upper_bound(address);
+  return after != ranges.begin() && address < std::prev(after)->second.end ? &std::prev(after)->second : nullptr;
 }
 
 SourceLine source_line(const char* file, int line) {

@@ -76,7 +76,7 @@ def test_other_tools_see_every_message_and_undisturbed_mpi(example):
     assert issued == sorted(event.attributes["active_message.id"] for event in handler_runs(trace))
     assert len(set(issued)) == counts.sent.sum() > 4000
     assert 0 < issued[0] <= issued[-1] < 2**53
-    assert len(trace.select("MPI_ISEND")) == len(trace.select("MPI_RECV")) == counts.flushes.sum()
+    assert len(trace.select("MPI_ISEND")) == len(trace.select("MPI_IRECV")) == counts.flushes.sum()
 
 
 def test_every_message_is_handled_once_after_it_was_sent(tables):

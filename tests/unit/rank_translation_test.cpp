@@ -44,7 +44,7 @@ TEST(RankTranslation, IsLinearForRegularGroups) {
 }
 
 TEST(RankTranslation, IsRightForAnyGroup) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test is to repeat.
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test is to repeat.
   for (int size = 0; size < 200; ++size) {
     std::vector<int> group(size);
     std::iota(group.begin(), group.end(), world_size - size);

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <memory>
 #include <mutex>
-#include <random>
 #include <set>
 
 #include "record/live/context_tree.hpp"
@@ -72,9 +71,9 @@ class SampledThreads {
   }
 
  private:
-  /// The first sample comes at a random tick, so that threads that live for less than a period get their share.
+  /// The first sample comes at another tick of the period for each, so that short-lived threads get their share.
   void start_timer(SampledThread& thread) {
-    const nanoseconds first(1 + random_() % ((*period_ - kernel_tick()).count() + 1));
+    const nanoseconds first = nanoseconds(1) + timers_started_++ % (*period_ / kernel_tick()) * kernel_tick();
     if (!thread.start_timer(first, *period_) && !std::exchange(has_warned_, true))
       warn("rank " + std::to_string(Recording::instance()->rank()) +
            " cannot make a timer, so some of its threads are not sampled; see `ulimit -i`");
@@ -83,7 +82,7 @@ class SampledThreads {
   std::mutex mutex_;
   std::set<SampledThread*> threads_;
   std::optional<nanoseconds> period_;
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): it need not differ between runs.
+  std::int64_t timers_started_ = 0;
   bool has_warned_ = false;
 };
 

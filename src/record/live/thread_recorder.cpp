@@ -64,7 +64,7 @@ ThreadRecorder* ThreadRecorder::begin_thread() {
   return this_thread.recorder;
 }
 
-event::CallingContextEnter ThreadRecorder::enter_context(RegionId region) {
+event::CallingContextEnter ThreadRecorder::enter_context(RegionId region) const {
   SampledThread* const thread = this_thread.sampled;
   const int own_entries = std::exchange(this_thread.in_binding, false) ? 2 : 1;
   return contexts->enter(thread != nullptr ? thread->own_stack(own_entries) : CallStack(), region);

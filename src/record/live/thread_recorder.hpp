@@ -70,7 +70,7 @@ class ThreadRecorder {
  private:
   explicit ThreadRecorder(const Tail& tail) : events(tail) {}
   static ThreadRecorder* begin_thread();
-  event::CallingContextEnter enter_context(RegionId region);
+  [[nodiscard]] event::CallingContextEnter enter_context(RegionId region) const;
   [[gnu::noinline]] void write_out_of_line(std::uint64_t ticks, auto event, auto... attributes) {
     events.write(ticks, event, attributes...);
   }

@@ -11,12 +11,12 @@ namespace {
 using ProbeSender = Attribute<attribute_id(format::mpi::attribute::probe_sender)>;
 using ProbeCommunicator = Attribute<attribute_id(format::mpi::attribute::probe_communicator)>;
 
-/// MPICH 4.0 leaves an earlier request's values in the status of an MPI_Isendrecv. The program may run with another
+/// MPICH leaves an earlier request's values in the status of an MPI_Isendrecv. The program may run with another
 /// version than the recorder was built with, so this tries it out.
 bool exchange_fills_status() {
   MPI_Status status{};
   constexpr int tag = 27183;
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
   const InsideMpi inside;
   const char out = 0;
   std::array<char, 2> in{};

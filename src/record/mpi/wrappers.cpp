@@ -38,9 +38,13 @@ int pcontrol(auto mpi, int level) {
 
 }  // namespace action
 
-static bool is_programs_call(Function function) {
+namespace {
+
+bool is_programs_call(Function function) {
   return this_thread.in_mpi ? Function{this_thread.awaited_function} == function : is_taken_by_other_tool(function);
 }
+
+}  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define AFTER_COMMA(...) __VA_OPT__(, ) __VA_ARGS__

@@ -120,20 +120,15 @@ class CallReplay {
 
   /// The position of an Enter of this name that follows at the same time, and that no other Leave has claimed.
   std::optional<std::uint64_t> find_own_enter(std::uint32_t name) {
-    const Piece* piece = piece_;
-    std::size_t index = event_ + 1;
-    for (std::uint64_t next = position() + 1; next < position() + Piece::most_simultaneous; ++next, ++index) {
-      if (index == piece->size() && piece == piece_) {
-        piece = next_chunk_.head_after(*piece_);
-        index = 0;
-      }
-      if (piece == nullptr || index == piece->size() || piece->times[index] != stack_.now) break;
+    std::optional<std::uint64_t> found;
+    next_chunk_.each_simultaneous(*piece_, event_, [&](const Piece& piece, std::size_t index, std::uint64_t next) {
       const auto claims = [&](const CallStack::EarlyLeave& early) { return early.enter == next; };
-      if (piece->steps[index] > 0 && name_of(piece->regions[index]) == name &&
+      if (piece.steps[index] > 0 && name_of(piece.regions[index]) == name &&
           std::none_of(stack_.early_leaves.begin(), stack_.early_leaves.end(), claims))
-        return next;
-    }
-    return std::nullopt;
+        found = next;
+      return !found;
+    });
+    return found;
   }
 
   void end_call(std::size_t level) {

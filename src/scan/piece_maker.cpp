@@ -162,13 +162,11 @@ void PieceMaker::count_events(bool sound) {
 }
 
 void PieceMaker::find_next_enter() {
-  ReadAhead ahead = read_ahead();
-  const Piece* const head = ahead.head_after(piece_);
-  for (std::size_t event = 0; head != nullptr && event < head->size(); ++event) {
-    if (head->times[event] != piece_.times.back() || event == Piece::most_simultaneous) return;
-    if (head->steps[event] > 0) piece_.calls.next_enter = piece_.first_event + piece_.size() + event;
-    if (EventKind{head->codes[event]} != EventKind::metric) return;
-  }
+  const auto visit = [&](const Piece& piece, std::size_t index, std::uint64_t position) {
+    if (piece.steps[index] > 0) piece_.calls.next_enter = position;
+    return EventKind{piece.codes[index]} == EventKind::metric;
+  };
+  read_ahead().each_simultaneous(piece_, piece_.size() - 1, visit);
 }
 
 }  // namespace otfmill::scan

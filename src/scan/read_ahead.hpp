@@ -32,11 +32,23 @@ class ReadAhead {
     return *decoder_;
   }
 
-  /// The first events after this piece, or null if there are none.
-  const Piece* head_after(const Piece& piece) {
+  /// Calls `visit(piece, index, position)` for the events that follow `event` at the same time, also in later chunks,
+  /// until it returns false.
+  template <class Visit>
+  void each_simultaneous(const Piece& first, std::size_t event, Visit visit) {
     constexpr std::size_t head_bytes = 16 << 10;
-    if (piece.bytes->fault() || piece.chunk + 1 >= chunks()) return nullptr;
-    return &decode(piece.chunk + 1, head_bytes).piece();
+    const Piece* piece = &first;
+    std::size_t index = event + 1;
+    for (std::uint32_t distance = 1; distance < Piece::most_simultaneous; ++distance, ++index) {
+      if (index == piece->size()) {
+        const bool is_whole = piece == &first || archive_.anchor().event_chunk_bytes <= head_bytes;
+        if (!is_whole || piece->bytes->fault() || piece->chunk + 1 >= chunks()) return;
+        piece = &decode(piece->chunk + 1, head_bytes).piece();
+        index = 0;
+      }
+      if (index == piece->size() || piece->times[index] != first.times[event]) return;
+      if (!visit(*piece, index, first.first_event + event + distance)) return;
+    }
   }
 
   /// Another one for the same location.

@@ -6,16 +6,18 @@ import pyarrow.parquet
 import pytest
 
 from support.archives import Archive
-from support.compare import Mismatch, compare, reference
+from support.compare import Mismatch, compare, compare_samples, reference
 from support.handmade import write_by_hand
 from support.programs import limit
+from support.replay import events_of, printed_events_by_location, replay
 from support.specimen import specimen
-from support.tables import assert_same_tables, convert, in_order, read_files, read_table, table_names
+from support.tables import assert_same_tables, convert, in_order, read_files, rows, table_names
 from support.traces import COMPLETE_TRACES, make_trace, real_trace
 
 # Large enough for calls that span chunks in cluster and single.
 SHAPES = {"cluster": "450e3", "single": "250e3", "counters": "40e3", "wide": "40e3"}
 LAYOUTS = ["tables", "fastotf2"]
+ODDLY_NESTED = "scorep3.0-tracer-stencil64"
 
 
 @pytest.fixture(scope="module", params=[*COMPLETE_TRACES, *SHAPES])
@@ -24,6 +26,15 @@ def judged_trace(request, tmp_path_factory):
     name = request.param
     anchor = make_trace(name, SHAPES[name], folder / "trace") if name in SHAPES else real_trace(name)
     return anchor, reference(anchor, folder / "reference")
+
+
+def paired_by_names(anchor, calls, samples):
+    """The reference ends the innermost call, as FastOTF2 does. This gives its calls the ends that the tables have."""
+    calls = calls.sort_values(["location", "start_ns", "depth"], ignore_index=True)
+    replayed = [call for _, events in sorted(printed_events_by_location(anchor).items()) for call in replay(events)[0]]
+    for column in ("depth", "end_ns", "self_ns"):
+        calls[column] = [getattr(call, column) for call in replayed]
+    return calls.assign(duration_ns=calls.end_ns - calls.start_ns), samples
 
 
 def file_groups(folder):
@@ -68,6 +79,8 @@ def in_few_files(folder):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_format_agrees_on_1_2_and_7_threads_with_64_files(judged_trace, layout, tmp_path):
     anchor, expected = judged_trace
+    if layout == "tables" and anchor.parent.name == ODDLY_NESTED:
+        expected = paired_by_names(anchor, *expected)
 
     def converted(file_format, threads):
         options = "--layout", layout, "--format", file_format, "-j", threads
@@ -135,13 +148,19 @@ def test_calls_pair_across_any_number_of_chunks(seed, chunk_bytes, tmp_path):
     archive = wandering_stacks(seed)
     expected = reference(archive.write(tmp_path / "one-chunk"), tmp_path / "reference")
     anchor = write_by_hand(archive, tmp_path / "many-chunks", event_chunk_bytes=chunk_bytes)
-    for layout in LAYOUTS:
-        compare(expected, convert(anchor, tmp_path / layout, "--layout", layout, "-j", 7))
-    # Ticks are nanoseconds here, so each call's self time is exact.
-    columns = ["location", "depth", "start_ns", "end_ns", "self_ns"]
-    got = read_table(tmp_path / "tables", "calls").select(columns).to_pandas()
-    got, want = (t[columns].astype(float).sort_values(columns, ignore_index=True) for t in (got, expected[0]))
-    assert got.equals(want)
+    compare(expected, convert(anchor, tmp_path / "fastotf2", "--layout", "fastotf2", "-j", 7))
+    # Here libotf2's reference ends the innermost call, as FastOTF2 does, and the tables go by names.
+    out = convert(anchor, tmp_path / "tables", "-j", 7)
+    compare_samples(out, expected[1])
+    columns = ["event", "depth", "start_ns", "end_ns", "self_ns", "parent", "end_event"]
+    expected_calls, expected_samples = [], []
+    for location in archive.locations:
+        events = events_of(location)
+        calls, call_of = replay(events)
+        expected_calls += [(location.id, *(getattr(call, column) for column in columns), call.name) for call in calls]
+        expected_samples += [(location.id, at, call_of[at]) for at, e in enumerate(events, 1) if e.kind == "metric"]
+    assert rows(out, "calls", "location", *columns, "region") == expected_calls
+    assert rows(out, "metrics", "location", "event", "call") == sorted(2 * expected_samples)
 
 
 @pytest.mark.threads

@@ -91,6 +91,26 @@ def test_local_definitions_that_are_absent_for_all_locations_are_no_damage(tmp_p
     assert rows(out, "calls", "location", "name") == [(0, "main"), (1, "main")]
 
 
+@pytest.mark.parametrize("other_file_has", ["nothing", "a mapping", "clock offsets"])
+def test_one_absent_file_of_local_definitions_is_damage_only_if_the_others_matter(other_file_has, tmp_path):
+    archive = Archive()
+    first, second = archive.ranks(2)
+    for thread in (first, second):
+        thread.leaf("main", 0, 1)
+    if other_file_has == "a mapping":
+        first.mapping("region", {99: archive.region("main")})
+    for time in (0, 100) if other_file_has == "clock offsets" else ():
+        first.clock_offset(time, 5)
+    anchor = archive.write(tmp_path / "trace")
+    (tmp_path / "trace/traces/1.def").unlink()
+    if other_file_has != "nothing":
+        assert "1.def" in otfmill("convert", anchor, "-o", tmp_path / "out", status=1).stderr
+        return
+    out = convert(anchor, tmp_path / "out")
+    assert rows(out, "anomalies", "kind", "location") == [("some_local_definitions", 1)]
+    assert rows(out, "calls", "location", "name") == [(0, "main"), (1, "main")]
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -19,10 +19,14 @@ CHUNK, HEADER, EVENT = 500, 18, 12
 
 @pytest.fixture
 def anchor(tmp_path):
-    """Each of two locations has `main` around 99 calls of `work`: 200 events in five chunks."""
+    """Each of two locations has `main` around 99 calls of `work`: 200 events in five chunks.
+
+    Each has a mapping table, so that neither can do without its local definitions.
+    """
     archive = Archive()
-    archive.region("unused")
+    unused = archive.region("unused")
     for thread in archive.ranks(2):
+        thread.mapping("region", {99: unused})
         with thread.call("main", 0, 1000):
             for start in range(10, 1000, 10):
                 thread.leaf("work", start, start + 5)

@@ -90,6 +90,11 @@ def test_damage_is_an_error_however_the_table_is_read(truncated, tmp_path):
         duckdb.sql("SELECT count(*) FROM calls").fetchall()
 
 
+def assert_loss_then_file(caught):
+    assert "incomplete: rank 2;" in str(caught[0].message)
+    assert "2.evt" in str(caught[1].message)
+
+
 def test_salvaging_warns_however_the_table_is_read(truncated, tmp_path):
     trace = otfmill.open(truncated, salvage=True)
     calls = trace.table("calls")
@@ -101,11 +106,11 @@ def test_salvaging_warns_however_the_table_is_read(truncated, tmp_path):
     ):
         with pytest.warns(otfmill.TraceWarning) as caught:
             read()
-        assert "2.evt" in str(caught[0].message)
-        assert caught[0].filename == __file__
+        assert_loss_then_file(caught)
+        assert {warning.filename for warning in caught} == {__file__}
     with pytest.warns(otfmill.TraceWarning) as caught:
         duckdb.sql("SELECT count(*) FROM calls").fetchall()
-    assert "2.evt" in str(caught[0].message)
+    assert_loss_then_file(caught)
 
 
 def test_an_anomaly_is_a_warning_that_can_be_made_an_error(tmp_path):

@@ -48,7 +48,7 @@ void fold_polls_within(std::uint64_t ticks) { poll_gap_ticks = ticks; }
   }
 }
 
-bool Call::paused() const {
+[[gnu::noinline]] bool Call::paused() const {
   if (paused_function_ == Function::none) return false;
   const Recording* const recording = Recording::instance();
   if (recording == nullptr || recording->stopped()) return false;

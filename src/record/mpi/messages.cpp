@@ -44,7 +44,9 @@ Pending pending_message(Pending::Kind kind, const Envelope& envelope) {
           .received = bytes};
 }
 
-void start_message(Call& call, Pending::Kind kind, const Envelope& envelope, const MPI_Request* request) {
+/// Flattened, so that the `Pending` is not copied from function to function.
+[[gnu::flatten]] void start_message(Call& call, Pending::Kind kind, const Envelope& envelope,
+                                    const MPI_Request* request) {
   if (!call.recorded() && (kind == Pending::Kind::send || !call.paused())) return;
   const Pending pending = pending_message(kind, envelope);
   if (pending.comm.defined()) requests::start(call, request, pending);

@@ -23,7 +23,7 @@ OpenReceives& open_receives() {
 
 constinit std::atomic<bool> any = false;
 
-std::uint64_t add() {
+[[gnu::noinline]] std::uint64_t add() {
   OpenReceives& open = open_receives();
   const std::lock_guard lock(open.mutex);
   open.ids.insert(open.ids.end(), ++open.last_id);
@@ -31,7 +31,7 @@ std::uint64_t add() {
   return open.last_id;
 }
 
-void remove(std::uint64_t id) {
+[[gnu::noinline]] void remove(std::uint64_t id) {
   OpenReceives& open = open_receives();
   const std::lock_guard lock(open.mutex);
   open.ids.erase(id);

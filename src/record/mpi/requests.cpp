@@ -172,7 +172,7 @@ Completion::Completion(Function function, int count, const MPI_Request* requests
   start_ = call_.recorded() ? call_.start() : Clock::now();
 }
 
-void Completion::complete(int result, int index, const MPI_Status& status) {
+[[gnu::flatten]] void Completion::complete(int result, int index, const MPI_Status& status) {
   if (index < 0 || index >= count_ || handles_[index] == MPI_REQUEST_NULL) return;
   const bool each_has_error = result != MPI_SUCCESS && class_of(result) == MPI_ERR_IN_STATUS;
   if (each_has_error && class_of(status.MPI_ERROR) == MPI_ERR_PENDING) return;

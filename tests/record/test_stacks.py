@@ -1,5 +1,6 @@
 """`record --stacks`, on the optimised programs/stacks.c."""
 
+import csv
 import platform
 import re
 import shutil
@@ -48,6 +49,13 @@ def test_shares_and_callers(mpi, turns, calls_for_each_sample, tmp_path):
         ("main", "shares", "from_left", "MPI_Barrier"): steps,
         ("main", "shares", "from_right", "MPI_Barrier"): 2 * steps,
     }
+
+    profile = list(csv.DictReader(otfmill("profile", tmp_path, "--by", "path", "--format", "csv").stdout.splitlines()))
+    heavy, light = (sum(int(row["self_ns"]) for row in profile if row["name"] == name) for name in ("heavy", "light"))
+    assert heavy / (heavy + light) == pytest.approx(0.75, abs=0.1)
+    names = {row["node"]: row["name"] for row in profile}
+    callers = {names[row["parent"]]: int(row["calls"]) for row in profile if row["name"] == "MPI_Barrier"}
+    assert callers == {"from_left": steps, "from_right": 2 * steps}
 
 
 @pytest.fixture(scope="module")

@@ -229,7 +229,7 @@ void Recording::at_exit() {
 
 void Recording::leave_to_parent() {
   // Before anything is recorded, it may well be the child that starts MPI.
-  if (files_ == nullptr) return;
+  if (!has_begun()) return;
   forked_ = true;
   stopped_ = true;
   publish_levels();

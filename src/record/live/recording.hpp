@@ -38,6 +38,7 @@ class Recording {
   [[nodiscard]] const ClockReading& start() const { return start_; }
   [[nodiscard]] const std::string& host() const { return options_.host; }
   [[nodiscard]] bool stopped() const { return stopped_; }
+  [[nodiscard]] bool has_begun() const { return files_ != nullptr; }
   [[nodiscard]] int rank() const { return rank_; }
   /// 0 until MPI has started.
   [[nodiscard]] int ranks() const { return ranks_.load(std::memory_order_acquire); }

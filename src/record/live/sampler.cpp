@@ -137,7 +137,8 @@ int create_thread(pthread_t* thread, const pthread_attr_t* attributes, ThreadFun
 }
 
 int close_library(void* library) {
-  if (!is_active()) return real_dlclose.get()(library);
+  // Until the first event a child of `fork` may go on to record, so no lock must be held that it could inherit.
+  if (!is_active() || !Recording::instance()->has_begun()) return real_dlclose.get()(library);
   ContextTree::instance().note_libraries();
   const int result = real_dlclose.get()(library);
   threads->write_samples();

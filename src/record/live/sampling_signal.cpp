@@ -1,5 +1,7 @@
 #include "record/live/sampling_signal.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cerrno>
 
@@ -22,6 +24,7 @@ constinit HiddenFunction<SetMask> real_pthread_sigmask("pthread_sigmask");
 
 constinit std::atomic<bool> kept_unblocked = false;
 constinit std::atomic<void (*)(const ucontext_t&)> timer_handler = nullptr;
+constinit std::atomic<pid_t> sampled_process = 0;
 /// Once ours is installed.
 constinit Action programs_action{};
 
@@ -57,7 +60,8 @@ int install_own_action() {
   return real_sigaction.get()(number, &own, nullptr);
 }
 
-bool is_shared(int signal) { return signal == number && timer_handler != nullptr; }
+/// Not in a child, which after `vfork` would change its parent's `programs_action`.
+bool is_shared(int signal) { return signal == number && sampled_process == ::getpid(); }
 
 int set_action(int signal, const Action* action, Action* before) {
   if (!is_shared(signal)) return real_sigaction.get()(signal, action, before);
@@ -104,6 +108,7 @@ void unblock_in_this_thread() {
 void install(void (*on_timer)(const ucontext_t&)) {
   real_sigaction.get()(number, nullptr, &programs_action);
   timer_handler = on_timer;
+  sampled_process = ::getpid();
   install_own_action();
 }
 

@@ -8,7 +8,9 @@
 static int show_mpi(struct dl_phdr_info* library, size_t size, void* nothing) {
   (void)size;
   (void)nothing;
-  if (strstr(library->dlpi_name, "/libmpi.so") || strstr(library->dlpi_name, "/libmpich.so")) puts(library->dlpi_name);
+  /* In one write, or two ranks' lines may mix. */
+  if (strstr(library->dlpi_name, "/libmpi.so") || strstr(library->dlpi_name, "/libmpich.so"))
+    dprintf(1, "%s\n", library->dlpi_name);
   return 0;
 }
 

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trace_arguments.hpp"
-#include "jobs/cut.hpp"
+#include "jobs/cut/cut.hpp"
 
 namespace otfmill::cli {
 namespace {

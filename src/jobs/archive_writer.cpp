@@ -48,6 +48,12 @@ format::ChunkWriter ArchiveWriter::events_of(LocationId location) const {
   return {paths_.events(location), anchor_.event_chunk_bytes};
 }
 
+void ArchiveWriter::change_property(std::string_view name, std::string_view value) {
+  for (auto& property : anchor_.properties) {
+    if (property.first == name) property.second = value;
+  }
+}
+
 void ArchiveWriter::finish(std::span<const format::Record> records,
                            const std::function<std::optional<std::uint64_t>(LocationId)>& events_written) {
   format::ChunkWriter definitions(paths_.definitions(), anchor_.definition_chunk_bytes);

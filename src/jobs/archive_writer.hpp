@@ -22,6 +22,9 @@ class ArchiveWriter {
   /// Threads may call this, and use what it gives, side by side.
   [[nodiscard]] format::ChunkWriter events_of(LocationId location) const;
 
+  /// Does nothing if the anchor has no such property.
+  void change_property(std::string_view name, std::string_view value);
+
   /// `events_written` gives each location's count, or nothing if `events_of` was not used for it. `records` are
   /// global definitions and markers.
   void finish(std::span<const format::Record> records,

@@ -20,6 +20,8 @@ class CallingContexts {
   [[nodiscard]] std::uint32_t index_of(std::uint64_t id) const { return by_id_[id]; }
   /// Of the innermost frame, in `Regions`.
   [[nodiscard]] std::uint32_t region(std::uint32_t index) const { return contexts_[index].region; }
+  /// `none` for an outermost frame.
+  [[nodiscard]] std::uint32_t parent(std::uint32_t index) const { return contexts_[index].parent; }
   /// Replaces `regions` with those of all frames, outermost first.
   void unwind(std::uint32_t index, std::vector<std::uint32_t>& regions) const;
   /// How long a sample of this generator may stand for, in nanoseconds: four periods of a timer, else without end.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace otfmill::scan {
 namespace {
@@ -21,6 +22,16 @@ Ticks corrected_ticks(const Piece& piece, std::size_t event) {
   return piece.local->correction().correct(piece.bytes->frames().ticks[event]);
 }
 
+/// Not the time of the middle event, which may be the wild one. Of two medians, that nearer the origin.
+Int128 median_ticks(const Piece& piece, Ticks origin) {
+  std::vector<Ticks> times;
+  for (std::size_t event = 0; event < piece.size(); ++event) times.push_back(corrected_ticks(piece, event));
+  std::sort(times.begin(), times.end());
+  const Int128 lower = times[(times.size() - 1) / 2].value;
+  const Int128 upper = times[times.size() / 2].value;
+  return origin.value - lower <= upper - origin.value ? lower : upper;
+}
+
 }  // namespace
 
 TimeCheck::TickRange TimeCheck::declared_run(const trace::Clock& clock) {
@@ -30,19 +41,13 @@ TimeCheck::TickRange TimeCheck::declared_run(const trace::Clock& clock) {
 }
 
 TimeCheck::TickRange TimeCheck::find_sane_range(const trace::Clock& clock, const Piece& piece, ReadAhead ahead) {
-  const auto event_of = [&](std::uint64_t chunk, bool last) -> Int128 {
-    const Piece* holder = chunk == piece.chunk ? &piece : &ahead.decode(chunk).piece();
-    if (holder->size() == 0) holder = &piece;
-    // Of two middle events, the one that is nearer the origin.
-    const Int128 one = corrected_ticks(*holder, last ? holder->size() - 1 : (holder->size() - 1) / 2).value;
-    const Int128 other = last ? one : Int128{corrected_ticks(*holder, holder->size() / 2).value};
-    const auto distance = [&](Int128 ticks) {
-      return std::max(ticks - clock.origin.value, clock.origin.value - ticks);
-    };
-    return distance(one) <= distance(other) ? one : other;
+  const auto piece_of = [&](std::uint64_t chunk) -> const Piece& {
+    const Piece& other = chunk == piece.chunk ? piece : ahead.decode(chunk).piece();
+    return other.size() > 0 ? other : piece;
   };
-  const Int128 middle = event_of((ahead.chunks() - 1) / 2, false);
-  const Int128 last = event_of(ahead.chunks() - 1, true);
+  const Int128 middle = median_ticks(piece_of((ahead.chunks() - 1) / 2), clock.origin);
+  const Piece& last_piece = piece_of(ahead.chunks() - 1);
+  const Int128 last = corrected_ticks(last_piece, last_piece.size() - 1).value;
   const Int128 year = in_ticks(clock, std::int64_t{366} * 24 * 3600);
   const TickRange declared = declared_run(clock);
 

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -146,7 +147,22 @@ TEST_F(Library, AnAnalysisSaysWhatSalvagingLost) {
   std::filesystem::remove(folder_ + "/traces/1.evt");
   const Table table = profile(Trace(folder_, {.salvage = true}), {}, {.selection = {.regions = {"step"}}});
   EXPECT_EQ(table.column("inclusive_ns").integer(0), 8000);
-  EXPECT_NE(table.notes().at(0).find("1.evt: the file is missing"), std::string::npos);
+  EXPECT_EQ(table.notes().at(0), "missing: thread 1 of Process; 46.2% of the trace's events are lost");
+  EXPECT_NE(table.notes().at(1).find("1.evt: the file is missing"), std::string::npos);
+}
+
+TEST_F(Library, AScanRefusesARepeatedChunk) {
+  const Trace trace = written(many_steps);
+  const std::string path = folder_ + "/traces/1.evt";
+  std::string bytes(std::filesystem::file_size(path), '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  constexpr std::size_t chunk_bytes = 1 << 20;
+  ASSERT_GT(bytes.size(), chunk_bytes);
+  std::ofstream(path, std::ios::binary) << bytes.substr(0, chunk_bytes) << bytes;
+  const auto read_all = [](unsigned /*thread*/, Stream<Event>& events) {
+    for (const Event& event : events) EXPECT_GT(event.position(), 0U);
+  };
+  for (const unsigned threads : {1U, 3U}) EXPECT_THROW(trace.scan(read_all, {.threads = threads}), DamageError);
 }
 
 TEST_F(Library, ThrowsTypedErrors) {

@@ -12,12 +12,10 @@ namespace otfmill::distributed {
 
 namespace {
 
-/// Matching needs whole locations, and FastOTF2's files need whole processes.
+/// Some tables need whole locations, and FastOTF2's files need whole processes.
 bool may_split_locations(const jobs::Conversion& conversion) {
-  const auto is_matched = [](const conversion::ChosenTable& table) {
-    return table.kind->source == conversion::Source::matched;
-  };
-  return !conversion.chosen_tables().empty() && std::ranges::none_of(conversion.chosen_tables(), is_matched);
+  const auto is_whole = [](const conversion::ChosenTable& table) { return table.kind->needs_whole_locations(); };
+  return !conversion.chosen_tables().empty() && std::ranges::none_of(conversion.chosen_tables(), is_whole);
 }
 
 void require_shared_folder(const std::string& staging, const std::string& folder) {

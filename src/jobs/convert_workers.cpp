@@ -41,6 +41,7 @@ class TablesWorker final : public scan::Worker {
                  [this](const table::Batch& batch) { writer_.add(part_name(batch.schema->name), batch, true); }) {}
 
   void begin_unit(std::size_t unit) override { part_ = dealer_.part_of(unit); }
+  void in_order(const scan::Piece& piece) override { builder_.follow(piece); }
   void process(const scan::Piece& piece) override { builder_.add(piece); }
 
   void end_unit(std::size_t unit) override {

@@ -18,6 +18,7 @@ class QueueWorker final : public scan::Worker {
               BatchQueue& queue)
       : queue_(queue), builder_(scanner, chosen, [this, &pack](Batch& batch) { batches_.push_back(pack(batch)); }) {}
 
+  void in_order(const scan::Piece& piece) override { builder_.follow(piece); }
   void process(const scan::Piece& piece) override { builder_.add(piece); }
 
   void end_unit(std::size_t unit) override {

@@ -292,6 +292,16 @@ def random_windows(trace, folder, count):
     return [sorted(time + draw.randrange(1000) for time in draw.sample(times, 2)) for _ in range(count)]
 
 
+def test_a_random_window_has_the_call_paths_of_its_cut(complete_trace, tmp_path):
+    def times(trace, *options):
+        nodes, _ = result("profile", trace, "--by", "path", *options)
+        return sorted((n["depth"], n["name"], n["inclusive_ns"], n["self_ns"]) for n in nodes if n["inclusive_ns"] > 0)
+
+    for number, edges in enumerate(random_windows(complete_trace, tmp_path / "calls", 3)):
+        anchor, _ = cut(complete_trace, tmp_path / str(number), *window(*edges))
+        assert times(anchor) == times(complete_trace, *window(*edges)) != []
+
+
 def calls_with_records_left_out(source, piece, start, end):
     """The times of the source's calls in the window whose sends, receives or collectives the cut lacks in part."""
     tables = ["mpi_send", "mpi_isend", "mpi_isend_complete", "mpi_recv", "mpi_irecv", "mpi_collective_end"]

@@ -119,6 +119,8 @@ def test_one_absent_file_of_local_definitions_is_damage_only_if_the_others_matte
         ["convert", "--format=arrow"],
         ["convert", "--layout=fastotf2"],
         ["cut"],
+        ["cut", "--from=1us", "--to=1s"],
+        ["convert", "--tables=call_counters,anomalies"],
         ["print"],
         ["info"],
         ["check"],

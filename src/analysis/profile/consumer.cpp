@@ -3,25 +3,16 @@
 #include "analysis/profile/consumer.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace otfmill::analysis {
 
 class Profiler::PieceSummer final : public scan::Worker {
  public:
   explicit PieceSummer(Profiler& profiler)
-      : profiler_(profiler),
-        layout_(profiler.layout_),
-        rows_{2 * layout_.counters.size()},
-        increases_(layout_.counters.size()) {}
+      : profiler_(profiler), layout_(profiler.layout_), rows_{2 * layout_.counters.size()} {}
 
   void in_order(const scan::Piece& piece) override {
-    std::vector<Value>& readings = profiler_.readings_[piece.location->index];
-    readings.resize(increases_.size());
-    failed_readings_ = 0;
-    for (auto& of_counter : increases_) of_counter.clear();
-    if (increases_.empty()) return;
-    for (const scan::Sample& sample : piece.samples) note_increase(sample, readings);
+    layout_.counters.find_steps(piece, profiler_.readings_[piece.location->index], steps_);
   }
 
   void process(const scan::Piece& piece) override {
@@ -29,7 +20,8 @@ class Profiler::PieceSummer final : public scan::Worker {
     const bool is_thread = piece.location->type != LocationType::metric;
     if (!owners.frames.empty() && layout_.window.overlaps(owners.frames[0].begin, owners.frames[0].end)) {
       find_cells(owners, is_thread);
-      const bool counts = std::ranges::any_of(increases_, [](const auto& of_counter) { return !of_counter.empty(); });
+      const bool counts =
+          std::ranges::any_of(steps_.by_counter, [](const auto& of_counter) { return !of_counter.empty(); });
       if (counts || layout_.bins() > 1 || !layout_.window.is_whole())
         add_by_bin(piece, counts);
       else
@@ -53,10 +45,6 @@ class Profiler::PieceSummer final : public scan::Worker {
     std::uint32_t bin = no_bin;
     std::uint32_t row = 0;
   };
-  struct CounterStep {
-    std::uint32_t event;
-    Increase increase;
-  };
   /// The part of a frame that lies in one bin, as indices of events.
   struct Stay {
     std::uint32_t row;
@@ -65,22 +53,6 @@ class Profiler::PieceSummer final : public scan::Worker {
     std::uint32_t uncovered;
     std::uint32_t end;
   };
-
-  void note_increase(const scan::Sample& sample, std::vector<Value>& readings) {
-    if (sample.member >= layout_.members.size()) return;
-    const auto [counter, per_interval] = layout_.members[sample.member];
-    if (counter == ProfileLayout::no_counter) return;
-    const Value now = sample.value();
-    if (now.is_real() && !std::isfinite(now.to_double())) {
-      ++failed_readings_;
-      return;
-    }
-    Value before = std::exchange(readings[counter], now);
-    if (per_interval || before.type == ValueType::none) before = per_interval ? Value{now.type, 0} : now;
-    increases_[counter].push_back({sample.event, now.is_real() || before.is_real()
-                                                     ? Increase{0, now.to_double() - before.to_double()}
-                                                     : Increase{static_cast<std::int64_t>(now.bits - before.bits)}});
-  }
 
   void find_cells(const scan::Owners& owners, bool is_thread) {
     const std::size_t count = owners.frames.size();
@@ -205,11 +177,11 @@ class Profiler::PieceSummer final : public scan::Worker {
   // OTF2 puts a counter's sample right before its Enter or Leave, so a frame has the increases between its two events.
   void add_counters(const scan::Piece& piece) {
     steps_before_.resize(piece.size() + 1);
-    for (std::size_t counter = 0; counter < increases_.size(); ++counter) {
-      if (increases_[counter].empty()) continue;
+    for (std::size_t counter = 0; counter < steps_.by_counter.size(); ++counter) {
+      if (steps_.by_counter[counter].empty()) continue;
       totals_.assign(1, {});
       std::uint32_t* filled = steps_before_.data();
-      for (const auto& [event, increase] : increases_[counter]) {
+      for (const auto& [event, increase] : steps_.by_counter[counter]) {
         filled = std::fill_n(filled, steps_before_.data() + event + 1 - filled, totals_.size() - 1);
         totals_.emplace_back(totals_.back()) += increase;
       }
@@ -252,9 +224,9 @@ class Profiler::PieceSummer final : public scan::Worker {
       const std::lock_guard lock(profiler_.adding_);
       ProfileSums& sums = profiler_.sums_;
       if (is_present || kept_.size() > 0) sums.add(group, nodes_, kept_);
-      for (std::size_t counter = 0; counter < increases_.size(); ++counter)
-        sums.sampled[counter] |= increases_[counter].empty() ? 0 : 1;
-      sums.failed_readings += failed_readings_;
+      for (std::size_t counter = 0; counter < steps_.by_counter.size(); ++counter)
+        sums.sampled[counter] |= steps_.by_counter[counter].empty() ? 0 : 1;
+      sums.failed_readings += steps_.failed_readings;
       if (--profiler_.pieces_left_[group] == 0 && layout_.sums_processes()) sums.close(group);
     }
     for (const auto [parent, name] : nodes_.keys()) {
@@ -278,8 +250,7 @@ class Profiler::PieceSummer final : public scan::Worker {
   SumRows kept_{rows_.width};  ///< By bin and node.
   std::uint32_t first_bin_ = 0;
 
-  std::vector<std::vector<CounterStep>> increases_;  ///< By counter.
-  std::uint64_t failed_readings_ = 0;
+  scan::CounterSteps steps_;
   std::vector<std::uint32_t> first_events_;  ///< From `first_bin_` on.
   format::Buffer<Stay> stays_;
   /// For one counter: the sum of so many of its increases, and by event how many come before it.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/key_index.hpp"
 #include "base/text.hpp"
 #include "otfmill/error.hpp"
 
@@ -13,7 +12,7 @@ ProfileLayout::ProfileLayout(const scan::Scanner& scanner, const ProfileSettings
   if (options.bins > max_bins) throw UsageError("a profile has at most " + base::counted(max_bins, "bin"));
   place_edges(scanner);
   group_locations(scanner.archive(), scanner.filter());
-  if (!options.for_view) find_counters(scanner.archive(), scanner.filter());
+  if (!options.for_view) counters = {scanner.archive(), scanner.filter().members};
 }
 
 void ProfileLayout::place_edges(const scan::Scanner& scanner) {
@@ -40,26 +39,6 @@ void ProfileLayout::group_locations(const trace::Archive& archive, const trace::
     if (filter.locations[location.index] == 0) continue;
     ++selected_locations[group];
     selected_threads[group] += location.type != LocationType::metric ? 1 : 0;
-  }
-}
-
-void ProfileLayout::find_counters(const trace::Archive& archive, const trace::Filter& filter) {
-  const trace::MetricMembers& catalog = archive.members();
-  members.resize(catalog.defined().size());
-  base::KeyIndex by_name;
-  for (const auto& metric : archive.definitions().all<definition::MetricClass>()) {
-    if (metric.metric_occurrence == MetricOccurrence::asynchronous) continue;
-    for (const std::uint32_t index : catalog.of(metric.metric)) {
-      const auto member = archive.definitions().find<definition::MetricMember>(catalog[index].id);
-      if (!member || !filter.members.keeps(index)) continue;
-      const MetricMode mode = member->metric_mode;
-      const bool per_interval = mode == MetricMode::accumulated_last;
-      if (!per_interval && mode != MetricMode::accumulated_start && mode != MetricMode::accumulated_point) continue;
-      const std::uint32_t counter = by_name.number_of({catalog[index].name, 0});
-      if (counter == counters.size()) counters.push_back({catalog.name(index)});
-      counters[counter].integer &= !Value{member->value_type}.is_real();
-      members[index] = {counter, per_interval};
-    }
   }
 }
 

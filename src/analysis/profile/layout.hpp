@@ -3,10 +3,10 @@
 // What a profile tells apart: bins of time, groups of locations, and counters.
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "otfmill/profile.hpp"
+#include "scan/counters.hpp"
 #include "scan/scanner.hpp"
 
 namespace otfmill::analysis {
@@ -19,21 +19,9 @@ struct ProfileSettings : ProfileOptions {
   bool for_view = false;
 };
 
-/// A counter that is read at Enters and Leaves.
-struct CallCounter {
-  std::string name;
-  bool integer = true;
-};
-
 /// The same in every process that shares a profile.
 struct ProfileLayout {
   static constexpr std::uint32_t max_bins = 100'000;
-  static constexpr std::uint32_t no_counter = UINT32_MAX;
-
-  struct Member {
-    std::uint32_t counter = no_counter;  ///< In `counters`.
-    bool per_interval = false;           ///< A sample is the increase since the one before.
-  };
 
   /// Throws `UsageError` if there are too many bins.
   ProfileLayout(const scan::Scanner& scanner, const ProfileSettings& options);
@@ -54,14 +42,11 @@ struct ProfileLayout {
   /// By group: how many of its locations are selected, and how many of those are no sensors.
   std::vector<std::uint32_t> selected_locations;
   std::vector<std::uint32_t> selected_threads;
-  std::vector<CallCounter> counters;
-  /// By the index of a defined metric member.
-  std::vector<Member> members;
+  scan::Counters counters;
 
  private:
   void place_edges(const scan::Scanner& scanner);
   void group_locations(const trace::Archive& archive, const trace::Filter& filter);
-  void find_counters(const trace::Archive& archive, const trace::Filter& filter);
 };
 
 }  // namespace otfmill::analysis

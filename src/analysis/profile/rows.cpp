@@ -64,7 +64,7 @@ table::SchemaPtr profile_schema(const trace::Archive& archive, const ProfileLayo
   }
   for (std::size_t index = 0; index < layout.counters.size(); ++index) {
     if (sums.sampled[index] == 0) continue;
-    const CallCounter& counter = layout.counters[index];
+    const scan::Counter& counter = layout.counters[index];
     const ColumnType type = counter.integer ? int64 : float64;
     // One column for each counter keeps the lines of text short.
     columns.push_back(column(counter.name + "_inclusive", type, "The counter's increase, with callees.")
@@ -124,7 +124,7 @@ class ProfileTableMaker {
   }
 
   /// By bin, then the longest first.
-  [[nodiscard]] std::vector<std::uint32_t> sorted(const SumRows& rows, Int128 CallSums::*time) const {
+  [[nodiscard]] std::vector<std::uint32_t> sorted(const SumRows& rows, Int128 CallSums::* time) const {
     std::vector<std::tuple<std::uint32_t, Int128, std::uint32_t, std::uint32_t>> keys;
     keys.reserve(rows.size());
     for (std::uint32_t row = 0; row < rows.size(); ++row) {

@@ -8,28 +8,18 @@
 #include "base/key_index.hpp"
 #include "base/wide_sum.hpp"
 #include "scan/consumer.hpp"
+#include "scan/counters.hpp"
 
 namespace otfmill::analysis {
 
 using base::Int128;
+using scan::Increase;
 
 struct CallSums {
   std::uint64_t calls = 0;
   std::uint64_t samples = 0;
   Int128 inclusive = 0;
   Int128 self = 0;
-};
-
-/// A counter's increase. Whole numbers are kept apart from real ones, so that their sums are exact.
-struct Increase {
-  Int128 whole = 0;
-  double real = 0;
-
-  void operator+=(const Increase& other) {
-    whole += other.whole;
-    real += other.real;
-  }
-  Increase operator-(const Increase& other) const { return {whole - other.whole, real - other.real}; }
 };
 
 /// The least and the most self time of the processes that made a call.

@@ -19,6 +19,9 @@ TableBuilder::TableBuilder(const scan::Scanner& scanner, std::span<const ChosenT
     if (table.kind->source == Source::metrics) metrics_ = open;
     if (table.kind->source == Source::attribute_values) attributes_ = open;
     if (table.kind->source == Source::events) events_[table.kind->type->code] = open;
+    if (table.kind->source != Source::call_counters) continue;
+    call_counters_ = open;
+    counters_ = table.counters;
   }
 }
 
@@ -32,6 +35,10 @@ void TableBuilder::add_in_slices(Open& table, std::size_t rows, AddRows add_rows
   }
 }
 
+void TableBuilder::follow(const scan::Piece& piece) {
+  if (counters_ != nullptr) counters_->follow(piece, counter_rows_);
+}
+
 void TableBuilder::add(const scan::Piece& piece) {
   if (calls_ != nullptr) {
     const scan::Calls& calls = select_calls(piece.calls, filter_.regions, filter_.window, kept_calls_);
@@ -43,6 +50,11 @@ void TableBuilder::add(const scan::Piece& piece) {
     const auto samples = select_samples(piece, filter_.members, filter_.window, kept_samples_);
     add_in_slices(*metrics_, samples.size(), [&](std::size_t begin, std::size_t end) {
       add_metric_rows(archive_, piece, samples.subspan(begin, end - begin), metrics_->batch);
+    });
+  }
+  if (call_counters_ != nullptr) {
+    add_in_slices(*call_counters_, counter_rows_.size(), [&](std::size_t begin, std::size_t end) {
+      add_call_counter_rows(*piece.location, {counter_rows_.data() + begin, end - begin}, call_counters_->batch);
     });
   }
   add_events(piece);

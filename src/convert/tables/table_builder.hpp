@@ -20,6 +20,8 @@ class TableBuilder {
   TableBuilder(const scan::Scanner& scanner, std::span<const ChosenTable> tables,
                std::function<void(table::Batch&)> take);
 
+  /// As `scan::Worker::in_order`, before `add` gets the same piece.
+  void follow(const scan::Piece& piece);
   void add(const scan::Piece& piece);
   void flush();
 
@@ -47,6 +49,9 @@ class TableBuilder {
   Open* calls_ = nullptr;
   Open* metrics_ = nullptr;
   Open* attributes_ = nullptr;
+  Open* call_counters_ = nullptr;
+  CallCounters* counters_ = nullptr;
+  std::vector<CallCounterRow> counter_rows_;
   std::array<Open*, 256> events_{};  ///< By code.
   scan::Calls kept_calls_;
   table::Buffer<scan::Sample> kept_samples_;

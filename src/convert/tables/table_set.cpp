@@ -20,6 +20,7 @@ std::vector<TableKind> list_table_kinds() {
   std::vector<TableKind> kinds = {{"calls", Source::calls, Presence::always},
                                   {"metrics", Source::metrics, Presence::always},
                                   {"attribute_values", Source::attribute_values, Presence::if_it_has_rows},
+                                  {"call_counters", Source::call_counters, Presence::on_request},
                                   {"anomalies", Source::anomalies, Presence::always}};
   for (const MatchedTable& table : matched_tables())
     kinds.push_back({table.name, Source::matched, Presence::on_request, nullptr, &table});
@@ -63,6 +64,7 @@ table::SchemaPtr TableKind::schema(const trace::Archive& archive) const {
     case Source::calls: return calls_schema(archive);
     case Source::metrics: return metrics_schema(archive);
     case Source::attribute_values: return attribute_values_schema();
+    case Source::call_counters: return call_counters_schema(archive);
     case Source::events: return event_schema(*type);
     case Source::anomalies: return anomalies_schema();
     case Source::matched: return matched->schema();
@@ -99,6 +101,11 @@ void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::P
     if (source == Source::events) contents.events.set(table.kind->type->code);
     if (source == Source::anomalies)
       contents.add(scan::Contents::everything(scan::CallDetail::checked, contents.window));
+    if (source == Source::call_counters) {
+      // A call that overlaps the window has its readings outside it.
+      contents.add({.samples = true});
+      table.counters = &scanner.add<CallCounters>();
+    }
     if (source == Source::matched) table.fill = table.kind->matched->start(scanner);
   }
   scanner.add<scan::PerThread>(scan::Needs{contents}, std::move(make_worker));

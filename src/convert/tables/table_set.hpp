@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "convert/tables/call_counters.hpp"
 #include "convert/tables/message_tables.hpp"
 #include "format/record_types.hpp"
 #include "scan/scanner.hpp"
@@ -19,6 +20,7 @@ enum class Source : std::uint8_t {
   calls,
   metrics,
   attribute_values,
+  call_counters,
   events,
   definitions,
   local_definitions,
@@ -36,6 +38,10 @@ struct TableKind {
   const MatchedTable* matched = nullptr;
 
   [[nodiscard]] bool comes_from_scan() const { return source <= Source::events; }
+  /// Whether MPI ranks must not share one location.
+  [[nodiscard]] bool needs_whole_locations() const {
+    return source == Source::matched || source == Source::call_counters;
+  }
   [[nodiscard]] table::SchemaPtr schema(const trace::Archive& archive) const;
 };
 
@@ -45,7 +51,8 @@ struct ChosenTable {
   const TableKind* kind;
   table::SchemaPtr schema;
   bool even_if_empty;
-  FillRows fill{};  ///< Of a matched table, after `start_tables`.
+  FillRows fill{};                   ///< Of a matched table, after `start_tables`.
+  CallCounters* counters = nullptr;  ///< The same of `call_counters`.
 };
 
 /// `names` are tables, globs such as "mpi_*", or "default", which is also what none means. Throws `UsageError`.

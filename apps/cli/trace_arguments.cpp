@@ -9,6 +9,9 @@ TraceArguments::TraceArguments(Command& command) {
   command.option("TRACE", &path_, "", "An OTF2 anchor file, or a folder, tar or zip file that holds one").required();
   command.option("-j,--threads", &read_.threads, "N", "Threads to use (default: one for each CPU)").in_group("Reading");
   command.flag("--salvage", &open_.salvage, "Use what is sound in a damaged trace").in_group("Reading");
+  command.option("--memory", &memory_, "SIZE", "Memory for messages and waits (default: 512MB)").in_group("Reading");
+  command.option("--scratch", &read_.scratch_folder, "DIR", "Where the rest of them go (default: the temporary folder)")
+      .in_group("Reading");
   const auto selects = [&](const char* names, Option::Target target, const char* value_name, const char* help) {
     command.option(names, target, value_name, help)
         .in_group("Selection (a NAME is exact or else a glob, and may be repeated)");
@@ -27,6 +30,7 @@ TraceArguments::TraceArguments(Command& command) {
 
 ReadOptions TraceArguments::plain_read_options() const {
   ReadOptions options = read_;
+  if (memory_) options.memory_bytes = trace::parse_size(*memory_);
   if (from_) options.selection.from_ns = trace::parse_time(*from_);
   if (to_) options.selection.to_ns = trace::parse_time(*to_);
   for (const std::string& list : ranks_) {

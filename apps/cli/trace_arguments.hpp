@@ -8,7 +8,7 @@
 
 namespace otfmill::cli {
 
-/// What every command that reads a trace takes: TRACE, -j, --salvage and the selection.
+/// What every command that reads a trace takes: TRACE, how to read it, and the selection.
 class TraceArguments {
  public:
   /// Adds the options to the command.
@@ -29,6 +29,7 @@ class TraceArguments {
   std::string path_;
   OpenOptions open_;
   ReadOptions read_;
+  std::optional<std::string> memory_;
   std::optional<std::string> from_;
   std::optional<std::string> to_;
   std::vector<std::string> ranks_;

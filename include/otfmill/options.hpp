@@ -46,6 +46,10 @@ struct ReadOptions {
   unsigned threads = 0;
   /// Called often, on the calling thread. An exception from it stops the work and reaches the caller.
   std::function<void(const Progress&)> progress{};
+  /// What grows with the number of messages stays within this, and goes on in a file in `scratch_folder`.
+  std::uint64_t memory_bytes = 512'000'000;
+  /// If it is empty, the folder for temporary files.
+  std::string scratch_folder{};
 };
 
 }  // namespace otfmill

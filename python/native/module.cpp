@@ -56,14 +56,17 @@ void bind_options(nb::module_& module) {
       .def(
           "__init__",
           [](ReadOptions* self, std::optional<std::int64_t> from_ns, std::optional<std::int64_t> to_ns,
-             const std::optional<std::string>& ranks, const std::vector<Names>& names, unsigned threads) {
+             const std::optional<std::string>& ranks, const std::vector<Names>& names, unsigned threads,
+             const std::optional<std::string>& memory, const std::string& scratch) {
             std::vector<RankRange> ranges = ranks ? trace::parse_ranks(*ranks) : std::vector<RankRange>();
             new (self) ReadOptions{{from_ns, to_ns, std::move(ranges), names.at(0), names.at(1), names.at(2),
                                     names.at(3), names.at(4), names.at(5)},
                                    threads};
+            if (memory) self->memory_bytes = trace::parse_size(*memory);
+            self->scratch_folder = scratch;
           },
           nb::arg("from_ns").none(), nb::arg("to_ns").none(), nb::arg("ranks").none(), nb::arg("names"),
-          nb::arg("threads"));
+          nb::arg("threads"), nb::arg("memory").none(), nb::arg("scratch"));
 }
 
 std::vector<std::tuple<std::string, std::string, std::string>> describe_columns(const Rows& rows) {

@@ -2,7 +2,7 @@ version: str
 
 class ReadOptions:
     def __init__(
-        self, from_ns: int | None, to_ns: int | None, ranks: str | None, names: list[list[str]], threads: int
+        self, from_ns: int | None, to_ns: int | None, ranks: str | None, names: list[list[str]], threads: int, memory: str | None, scratch: str
     ) -> None: ...
 
 class Reader:

@@ -1,6 +1,7 @@
 """The keyword arguments that everything which reads events shares."""
 
 import operator
+import os
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import SupportsIndex, TypedDict
@@ -24,6 +25,8 @@ class ReadOptions(TypedDict, total=False):
         A name or several. Each is taken exactly or, failing that, as a glob. A location may be an id.
     threads
         By default one for each CPU that the process may use.
+    memory, scratch
+        The room for messages and waits, in bytes or as text such as "2GB", and the folder for the rest of them.
     """
 
     start: Time | None
@@ -36,6 +39,8 @@ class ReadOptions(TypedDict, total=False):
     exclude_region: Names | None
     exclude_paradigm: Names | None
     threads: int | None
+    memory: str | SupportsIndex | None
+    scratch: str | os.PathLike[str] | None
 
 
 def whole_number(argument: str, value: SupportsIndex, allowed: range) -> int:
@@ -80,7 +85,7 @@ def native_options(options: ReadOptions) -> _native.ReadOptions:
     for keyword in options:
         if keyword not in ReadOptions.__annotations__:
             raise TypeError(f"unexpected keyword {keyword!r}; a selection has {', '.join(ReadOptions.__annotations__)}")
-    ranks = options.get("ranks")
+    ranks, memory = options.get("ranks"), options.get("memory")
     return _native.ReadOptions(
         from_ns=_nanoseconds("start", options.get("start")),
         to_ns=_nanoseconds("end", options.get("end")),
@@ -94,4 +99,6 @@ def native_options(options: ReadOptions) -> _native.ReadOptions:
             words(options.get("exclude_paradigm")),
         ],
         threads=whole_number("threads", options.get("threads") or 0, range(2**32)),
+        memory=memory if memory is None or isinstance(memory, str) else f"{operator.index(memory)}B",
+        scratch=os.fspath(options.get("scratch") or ""),
     )

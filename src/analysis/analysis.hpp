@@ -24,6 +24,15 @@ struct Result {
 /// Called after each pass of the scan. It gives the result, or else has added the consumers of another pass.
 using Step = std::function<std::optional<Result>()>;
 
+/// A step that calls `start` after the first pass, and leaves the rest to the step that this gives.
+inline Step in_second_pass(std::function<Step()> start) {
+  return [start = std::move(start), second = Step()]() mutable -> std::optional<Result> {
+    if (second) return second();
+    second = start();
+    return std::nullopt;
+  };
+}
+
 /// Adds the consumers of an analysis's first pass.
 using Start = std::function<Step(scan::Scanner&)>;
 

@@ -7,6 +7,8 @@
 
 namespace otfmill::analysis {
 
+constexpr std::string_view outside_name = "(outside any call)";
+
 /// Regions often share a name, and analyses have a row for each name. This gives a region's, as a code of
 /// `Regions::names()`, in one lookup.
 class KeptNames {
@@ -15,7 +17,7 @@ class KeptNames {
   static constexpr std::uint32_t dropped = UINT32_MAX;
 
   explicit KeptNames(const scan::Scanner& scanner)
-      : outside(scanner.archive().regions().names()->code_of("(outside any call)")),
+      : outside(scanner.archive().regions().names()->code_of(outside_name)),
         regions_(scanner.archive().regions()),
         choice_(scanner.filter().regions) {
     for (std::size_t region = 0; region < regions_.defined().size(); ++region) defined_.push_back(look_up(region));

@@ -1,6 +1,6 @@
 #include "distributed/reading.hpp"
 
-#include "distributed/shares.hpp"
+#include "distributed/team_scan.hpp"
 
 namespace otfmill::distributed {
 
@@ -21,33 +21,29 @@ std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path
 
 std::optional<analysis::Result> run(Team& team, const analysis::Start& start, const trace::Archive& archive,
                                     const ReadOptions& read) {
+  TeamScan together(team, read);
   std::optional<scan::Scanner> scanner;
   analysis::Step step;
-  team.step([&] { step = start(scanner.emplace(archive, ReadOptions{read.selection, team.threads(read.threads)})); });
-  std::optional<analysis::Result> result;
+  team.step([&] {
+    together.join(scanner.emplace(archive, together.own));
+    step = start(*scanner);
+  });
   while (true) {
-    std::vector<Share> shares;
-    team.leader_step([&] { shares = share_locations(scanner->plan(), scanner->together(), team.size()); });
-    const Share share = scatter(team, shares);
-    std::string own;
-    const auto read_share = [&](const Team::ProgressCallback& progress) {
-      const scan::ScanPlan plan = plan_share(archive, share, scanner->threads());
-      scanner->run(plan, progress);
-      own = scanner->pack();
-    };
-    team.long_step(read_share, read.progress);
-    std::vector<std::string> parcels = team.gather(own);
-    const auto end_pass = [&] {
-      scanner->merge(parcels);
+    std::unique_ptr<scan::ScanPlan> whole;
+    team.leader_step([&] { whole = std::make_unique<scan::ScanPlan>(scanner->plan()); });
+    const Share share = together.deal(whole.get());
+    together.work([&] { scanner->run(plan_share(archive, share, scanner->threads()), together.own.progress); });
+    together.merge();
+    std::optional<analysis::Result> result;
+    together.work([&] {
       scanner->finish();
-      if (auto ready = step()) result = analysis::with_notes_of(*scanner, std::move(*ready));
-    };
-    team.leader_step(end_pass);
+      if (auto ready = team.leads() ? step() : std::nullopt)
+        result = analysis::with_notes_of(*scanner, std::move(*ready));
+    });
     if (broadcast(team, result.has_value())) return result;
-    // The next pass is planned from this one's results, which all ranks work out alike.
-    parcels = broadcast(team, parcels);
-    team.step([&] {
-      if (!team.leads()) end_pass();
+    // The others add the consumers of the next pass, as the leader has.
+    together.work([&] {
+      if (!team.leads()) step();
     });
   }
 }

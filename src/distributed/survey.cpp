@@ -9,20 +9,32 @@
 namespace otfmill::distributed {
 namespace {
 
+bool has_only_plain_owners(const scan::Piece& piece) {
+  using enum EventKind;
+  const auto takes_time = [](std::uint8_t code) {
+    return std::ranges::count(
+               std::array{buffer_flush, calling_context_enter, calling_context_leave, calling_context_sample},
+               EventKind{code}) > 0;
+  };
+  return std::is_sorted(piece.times.begin(), piece.times.end()) && std::ranges::none_of(piece.codes, takes_time);
+}
+
 class Surveyor final : public scan::Consumer {
  public:
-  Surveyor(const trace::Archive& archive, const FilePart& part)
+  Surveyor(const trace::Archive& archive, const FilePart& part, bool with_owners)
       : Consumer({{.events = {EventKind::thread_task_switch, EventKind::omp_task_switch}},
                   std::vector(archive.locations().size(), scan::Reach::selected)}),
         surveys(part.end_chunk - part.first_chunk, {.sound = false}),
         regions_(archive.regions()),
-        first_chunk_(part.first_chunk) {}
+        first_chunk_(part.first_chunk),
+        with_owners_(with_owners) {}
 
   void process(const scan::Piece& piece) override {
     const std::uint64_t first = piece.bytes->header().first_event;
     Survey& survey = surveys[piece.chunk - first_chunk_] = {.first_event = first, .next_event = first + piece.size()};
     survey.sound = piece.findings.damage.empty() && piece.bytes->count_matches_header() && first != 0 &&
                    !scan::switches_tasks(piece) && piece.findings.count(trace::Anomaly::wild_time) == 0;
+    survey.sound &= !with_owners_ || has_only_plain_owners(piece);
     if (piece.size() == 0) return;
     survey.last_ticks = piece.bytes->frames().ticks.back();
     survey.last_time = piece.times.back();
@@ -40,6 +52,7 @@ class Surveyor final : public scan::Consumer {
  private:
   const trace::Regions& regions_;
   std::uint64_t first_chunk_;
+  bool with_owners_;
 };
 
 /// Nothing unless the survey is sound, and leaves only open calls.
@@ -83,9 +96,9 @@ void Survey::append(const Survey& later, const trace::Regions& regions) {
   sound &= ends.size() <= format::limits::max_call_depth;
 }
 
-Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads,
+Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads, bool with_owners,
                         const Team::ProgressCallback& progress) {
-  Surveyor surveyor(archive, share.parts.back());
+  Surveyor surveyor(archive, share.parts.back(), with_owners);
   scan::scan(plan_share(archive, {.parts = {share.parts.back()}}, threads), std::array<scan::Consumer*, 1>{&surveyor},
              {}, [&](const Progress& /*progress*/) { progress({}); });
   Survey whole = Survey::before(surveyor.surveys.front().first_event);

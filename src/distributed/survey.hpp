@@ -45,8 +45,8 @@ struct Survey {
   }
 };
 
-/// Of the share's last part.
-Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads,
+/// Of the share's last part. Only plain calls can hand over who owns the time.
+Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads, bool with_owners,
                         const Team::ProgressCallback& progress);
 
 /// Gives the shares their handovers, as far as the surveys of those before them are sound.

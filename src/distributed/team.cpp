@@ -118,6 +118,8 @@ void Team::long_step(const std::function<void(const ProgressCallback&)>& work, c
       if (sum->failed > 0) throw StoppedByAnother();
       show_sum(*sum);
     });
+  } catch (const TeamFailure&) {
+    throw;
   } catch (const StoppedByAnother&) {
     failure = {};
   } catch (const UsageError& error) {
@@ -167,6 +169,34 @@ std::vector<std::string> Team::gather(const std::string& bytes) const {
   std::vector<std::string> parcels(sizes.size());
   for (std::size_t rank = 0; rank < sizes.size(); ++rank) parcels[rank] = joined.substr(offsets[rank], sizes[rank]);
   return parcels;
+}
+
+std::vector<std::string> Team::exchange(const std::vector<std::string>& parcels) {
+  std::vector<int> sizes;
+  std::vector<int> offsets;
+  std::string joined;
+  // A rank whose work has failed answers this step with the end of its own.
+  step([&] {
+    for (const std::string& parcel : parcels) {
+      sizes.push_back(as_count(parcel.size()));
+      joined += parcel;
+    }
+    offsets = offsets_of(sizes);
+  });
+  std::vector<int> their_sizes(size_);
+  MPI_Alltoall(sizes.data(), 1, MPI_INT, their_sizes.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  std::vector<int> their_offsets;
+  std::string theirs;
+  step([&] {
+    their_offsets = offsets_of(their_sizes);
+    theirs.resize(their_offsets.back());
+  });
+  MPI_Alltoallv(joined.data(), sizes.data(), offsets.data(), MPI_BYTE, theirs.data(), their_sizes.data(),
+                their_offsets.data(), MPI_BYTE, MPI_COMM_WORLD);
+  std::vector<std::string> received(size_);
+  for (std::size_t rank = 0; rank < size_; ++rank)
+    received[rank] = theirs.substr(their_offsets[rank], their_sizes[rank]);
+  return received;
 }
 
 std::string Team::scatter(const std::vector<std::string>& parcels) const {

@@ -45,7 +45,7 @@ class Team {
   /// `wanted` or, if that is 0, this rank's part of the CPUs that it shares with others.
   [[nodiscard]] unsigned threads(unsigned wanted) const;
 
-  /// Runs `work`, which must exchange nothing, and waits for all ranks. If it throws on any, all throw `TeamFailure`.
+  /// Runs `work`, which may use only `exchange`, and waits for all ranks. If it throws on any, all throw `TeamFailure`.
   void step(const std::function<void()>& work);
   void leader_step(const std::function<void()>& work);
   /// For long work, which calls its argument often: that throws once another rank has failed. On the leader, `show`
@@ -57,6 +57,8 @@ class Team {
   [[nodiscard]] std::vector<std::string> gather(const std::string& bytes) const;
   /// Each rank gets its own of the leader's parcels.
   [[nodiscard]] std::string scatter(const std::vector<std::string>& parcels) const;
+  /// Sends each rank its parcel, and gives those that the ranks have sent to this one.
+  std::vector<std::string> exchange(const std::vector<std::string>& parcels);
 
  private:
   struct Failure;

@@ -110,6 +110,11 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw_file_error(path_, "write", errno);
 }
 
+std::string temporary_folder() {
+  const char* const folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): we never change it.
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 void write_file(const std::string& path, ByteSpan bytes) {
   File file(path, File::Mode::replace);
   file.write(0, bytes);

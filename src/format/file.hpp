@@ -70,6 +70,9 @@ class FileStretch {
   Bytes copy_;
 };
 
+/// `TMPDIR`, or else /tmp.
+std::string temporary_folder();
+
 void write_file(const std::string& path, ByteSpan bytes);
 
 }  // namespace otfmill::format

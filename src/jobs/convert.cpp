@@ -1,6 +1,7 @@
 #include "jobs/convert.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 
 #include "base/stopwatch.hpp"
@@ -77,10 +78,25 @@ std::vector<output::WrittenFile> Conversion::write_events(const scan::ScanPlan& 
   return files.finish();
 }
 
-void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& folder, ConvertReport& report) {
+void Conversion::write_matched_tables(const std::string& folder, ConvertReport& report) {
   scanner_.finish();
+  output::FileSet files(folder, format_, format_options_);
+  std::vector<std::optional<output::FileSet::Writer>> writers(scanner_.threads());
+  std::atomic<std::size_t> commits = 0;
+  for (const conversion::ChosenTable& table : tables_) {
+    const auto write = [&](const table::Batch& rows, std::size_t part, unsigned thread) {
+      if (!writers[thread]) writers[thread].emplace(files);
+      writers[thread]->add(staged_part_name(table.kind->name, scanner_.crew().rank, part), rows, false);
+      writers[thread]->commit(commits++);
+    };
+    if (table.fill) base::append(report.notes, table.fill(table.schema, {true, write}));
+  }
+  for (output::WrittenFile& file : files.finish()) report.files.push_back(std::move(file));
+}
+
+void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& folder, ConvertReport& report) {
   report.scan = scanner_.report();
-  report.notes = scanner_.warnings();
+  base::append(report.notes, std::exchange(report.notes, scanner_.warnings()));
   output::FileSet files(folder, format_, format_options_);
   output::FileSet::Writer writer(files);
   std::size_t commits = 0;
@@ -95,7 +111,7 @@ void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::strin
         writer.commit(commits++);
       });
     };
-    conversion::whole_table_rows(table, scanner_, plan, report.notes, write);
+    conversion::whole_table_rows(table, scanner_, plan, write);
   }
   writer.commit(commits);
   for (output::WrittenFile& file : files.finish()) report.files.push_back(std::move(file));
@@ -122,6 +138,7 @@ ConvertReport convert(const trace::Archive& archive, const ConvertSettings& sett
     report.phases.emplace_back("Plan the work", watch.lap());
     report.files = conversion.write_events(plan, staging.path(), 0, settings.read.progress);
     report.phases.emplace_back("Read events + write output", watch.lap());
+    conversion.write_matched_tables(staging.path(), report);
     conversion.write_other_tables(plan, staging.path(), report);
     report.phases.emplace_back("Write the other tables", watch.lap());
     // The last chance to stop with nothing changed.

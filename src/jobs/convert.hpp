@@ -51,8 +51,9 @@ class Conversion {
   /// Scans the plan, and stages its rows. `share` tells apart the processes that write into one folder.
   std::vector<output::WrittenFile> write_events(const scan::ScanPlan& plan, const std::string& folder,
                                                 std::size_t share, const scan::ProgressCallback& progress);
-  /// Finishes the scan. Stages the tables that do not come from it, and those that must exist although `report` has no
-  /// file of them.
+  /// Finishes the scan, and stages this process's part of the tables that match messages.
+  void write_matched_tables(const std::string& folder, ConvertReport& report);
+  /// Stages the remaining tables, and those that must exist although `report` has no file of them.
   void write_other_tables(const scan::ScanPlan& plan, const std::string& folder, ConvertReport& report);
   void publish(output::StagingFolder& staging, const ConvertReport& report) const;
 

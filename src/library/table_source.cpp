@@ -39,7 +39,7 @@ class PackedSource final : public detail::Source<Packed> {
         options_(std::move(options)),
         pack_(std::move(pack)),
         chosen_{choose_table(trace_.internal(), name)},
-        scanner_(trace_.internal(), {options_.selection, options_.threads}),
+        scanner_(trace_.internal(), on_producer(options_)),
         plan_(start()) {}
   PackedSource(const PackedSource&) = delete;
   PackedSource& operator=(const PackedSource&) = delete;
@@ -62,6 +62,12 @@ class PackedSource final : public detail::Source<Packed> {
   }
 
  private:
+  /// The caller's thread shows the progress, but this one must notice when it has given up.
+  ReadOptions on_producer(ReadOptions options) {
+    options.progress = [this](const Progress& so_far) { queue_.set_progress(so_far); };
+    return options;
+  }
+
   [[nodiscard]] Packed packed(Batch batch) const { return pack_(batch); }
 
   scan::ScanPlan start() {
@@ -87,9 +93,12 @@ class PackedSource final : public detail::Source<Packed> {
     scanner_.finish();
     base::Notes notes = scanner_.warnings();
     std::size_t unit = plan_.units();
-    conversion::whole_table_rows(chosen_.front(), scanner_, plan_, notes, [&](const Batch& rows) {
+    const conversion::ChosenTable& chosen = chosen_.front();
+    const auto take = [&](const Batch& rows, auto... /*place*/) {
       table::each_slice(rows, [&](const Batch& slice) { queue_.put(unit++, {packed(slice)}); });
-    });
+    };
+    conversion::whole_table_rows(chosen, scanner_, plan_, take);
+    if (chosen.fill) base::append(notes, chosen.fill(chosen.schema, {false, take}));
     warnings_ = base::texts_of(notes);
   }
 

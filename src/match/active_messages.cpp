@@ -1,265 +1,210 @@
 #include "match/active_messages.hpp"
 
-#include <algorithm>
-#include <span>
-#include <tuple>
-
 #include "format/active_message_encoding.hpp"
-#include "match/oddities.hpp"
+#include "match/named_ids.hpp"
 
 namespace otfmill::match {
 
-namespace encoding = format::active_message;
+namespace parameter = format::active_message::parameter;
+namespace attribute = format::active_message::attribute;
 
-/// The ids that have one name. An archive that was merged from several may have more than one.
-template <class AnyId>
-struct NamedIds {
-  std::vector<AnyId> ids;
-
-  [[nodiscard]] bool has(AnyId id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
+struct ActiveEncoding {
+  const trace::Definitions& definitions;
+  NamedIds<ParameterId> issued{definitions, parameter::issued};
+  NamedIds<ParameterId> forwarded{definitions, parameter::forwarded};
+  NamedIds<ParameterId> flushed{definitions, parameter::flushed};
+  NamedIds<AttributeId> id{definitions, attribute::id};
+  NamedIds<AttributeId> handler{definitions, attribute::handler};
+  NamedIds<AttributeId> bytes{definitions, attribute::bytes};
+  NamedIds<AttributeId> destination{definitions, attribute::destination};
+  NamedIds<AttributeId> parent{definitions, attribute::parent};
+  NamedIds<AttributeId> next{definitions, attribute::next};
+  NamedIds<AttributeId> messages{definitions, attribute::messages};
+  NamedIds<AttributeId> sent{definitions, attribute::sent};
+  NamedIds<AttributeId> handled{definitions, attribute::handled};
+  NamedIds<AttributeId> pending_bytes{definitions, attribute::pending_bytes};
 };
 
-class EncodingIds {
-  const trace::Definitions& definitions_;
-
-  template <class Typed, class AnyId>
-  [[nodiscard]] NamedIds<AnyId> named(std::string_view name, AnyId Typed::*id) const {
-    NamedIds<AnyId> found;
-    for (const Typed& defined : definitions_.all<Typed>()) {
-      if (definitions_.text(defined.name) == name) found.ids.push_back(defined.*id);
-    }
-    return found;
-  }
-  [[nodiscard]] NamedIds<ParameterId> parameter(std::string_view name) const {
-    return named(name, &definition::Parameter::parameter);
-  }
-  [[nodiscard]] NamedIds<AttributeId> attribute(std::string_view name) const {
-    return named(name, &definition::Attribute::attribute);
-  }
-
+class ActiveMatcher::PieceReader final : public scan::Worker {
  public:
-  explicit EncodingIds(const trace::Definitions& definitions) : definitions_(definitions) {}
+  explicit PieceReader(ActiveMatcher& matcher)
+      : matcher_(matcher),
+        ids_(*matcher.encoding_),
+        issues_(matcher.issues_),
+        runs_(matcher.runs_),
+        hops_(matcher.hops),
+        flushes_(matcher.flushes),
+        barriers_(matcher.barriers) {}
 
-  NamedIds<ParameterId> issued = parameter(encoding::parameter::issued);
-  NamedIds<ParameterId> forwarded = parameter(encoding::parameter::forwarded);
-  NamedIds<ParameterId> flushed = parameter(encoding::parameter::flushed);
-  NamedIds<AttributeId> id = attribute(encoding::attribute::id);
-  NamedIds<AttributeId> handler = attribute(encoding::attribute::handler);
-  NamedIds<AttributeId> bytes = attribute(encoding::attribute::bytes);
-  NamedIds<AttributeId> destination = attribute(encoding::attribute::destination);
-  NamedIds<AttributeId> parent = attribute(encoding::attribute::parent);
-  NamedIds<AttributeId> next = attribute(encoding::attribute::next);
-  NamedIds<AttributeId> messages = attribute(encoding::attribute::messages);
-  NamedIds<AttributeId> sent = attribute(encoding::attribute::sent);
-  NamedIds<AttributeId> handled = attribute(encoding::attribute::handled);
-  NamedIds<AttributeId> pending_bytes = attribute(encoding::attribute::pending_bytes);
-};
-
-namespace {
-
-/// The attributes of one event.
-class AttributeList {
- public:
-  AttributeList(const scan::Piece& piece, std::uint32_t event) {
-    const auto before = [&](const scan::EventAttribute& attribute) { return attribute.event < event; };
-    const auto after = [&](const scan::EventAttribute& attribute) { return attribute.event > event; };
-    const auto begin = std::partition_point(piece.attributes.begin(), piece.attributes.end(), before);
-    entries_ = {begin, std::find_if(begin, piece.attributes.end(), after)};
-  }
-
-  template <class Number = std::uint64_t>
-  [[nodiscard]] std::optional<Number> find(const NamedIds<AttributeId>& name) const {
-    for (const scan::EventAttribute& attribute : entries_) {
-      if (name.has(attribute.entry.attribute)) return static_cast<Number>(attribute.entry.value.bits);
-    }
-    return std::nullopt;
-  }
-
- private:
-  std::span<const scan::EventAttribute> entries_;
-};
-
-class ActiveReader {
- public:
-  ActiveReader(const trace::Regions& regions, const EncodingIds& ids) : regions_(regions), ids_(ids) {}
-
-  void read(const scan::Piece& piece, ActiveRecords& found) const {
-    for (const scan::OtherEvent& other : piece.others.in_order) {
-      if (other.kind == EventKind::parameter_unsigned_int) add_parameter(piece, other, found);
-    }
-    std::size_t next_attribute = 0;
+  void in_order(const scan::Piece& piece) override {
+    OpenCalls& open = matcher_.open_[piece.location->index];
+    auto next = piece.attributes.begin();
     const auto begin_calls_before = [&](std::uint64_t position) {
-      for (; next_attribute < piece.attributes.size(); ++next_attribute) {
-        if (piece.first_event + piece.attributes[next_attribute].event >= position) return;
-        begin_call(piece, piece.attributes[next_attribute], found);
-      }
+      for (; next != piece.attributes.end() && piece.first_event + next->event < position; ++next)
+        begin_call(piece, *next, open);
     };
-    for (std::size_t row = 0; row < piece.calls.finished(); ++row) {
-      begin_calls_before(std::max(piece.calls.end_event[row], piece.calls.event[row] + 1));
-      if (const auto call = found.open.extract(piece.calls.event[row])) end_call(piece, row, call.mapped(), found);
+    for (std::size_t row = 0; row < piece.calls.size(); ++row) {
+      const std::uint64_t enter = piece.calls.event[row];
+      begin_calls_before(std::max(piece.calls.end_event[row], enter + 1));
+      if (!open.runs.empty() || !open.barriers.empty()) end_call(piece, row, open);
     }
     begin_calls_before(UINT64_MAX);
   }
 
+  void process(const scan::Piece& piece) override {
+    for (const scan::OtherEvent& other : piece.others.in_order) {
+      if (other.kind == EventKind::parameter_unsigned_int) add_parameter(piece, other);
+    }
+    std::apply([](auto&... writer) { (writer.flush(), ...); }, std::tie(issues_, runs_, hops_, flushes_, barriers_));
+  }
+
  private:
-  void add_parameter(const scan::Piece& piece, const scan::OtherEvent& other, ActiveRecords& found) const {
-    const auto record = piece.others.as<event::ParameterUnsignedInt>(other);
-    const AttributeList attributes(piece, other.event);
+  /// Ids that follow each other stay together.
+  [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> key_of(std::uint64_t id) const {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return {((id >> 10) * golden_ratio >> 32) % matcher_.scanner_.crew().size, 0};
+  }
+
+  void add_parameter(const scan::Piece& piece, const scan::OtherEvent& other) {
+    const auto [name, value] = piece.others.as<event::ParameterUnsignedInt>(other);
+    const auto given = [&](const NamedIds<AttributeId>& ids, std::uint64_t otherwise = not_given) {
+      return find_attribute(piece, other.event, ids).value_or(otherwise);
+    };
     const std::int64_t time = piece.times[other.event];
     const std::uint32_t location = piece.location->index;
-    if (ids_.issued.has(record.parameter)) {
-      const auto handler = attributes.find<std::uint32_t>(ids_.handler);
-      found.issues.push_back({.id = record.value,
-                              .parent = attributes.find(ids_.parent).value_or(0),
-                              .bytes = attributes.find(ids_.bytes).value_or(0),
-                              .time_ns = time,
-                              .location = location,
-                              .handler = handler ? std::optional(regions_.index_of({*handler})) : std::nullopt,
-                              .destination = attributes.find<std::uint32_t>(ids_.destination)});
-    } else if (ids_.forwarded.has(record.parameter)) {
-      found.hops.push_back({record.value, time, location, attributes.find<std::uint32_t>(ids_.next)});
-    } else if (ids_.flushed.has(record.parameter)) {
-      found.flushes.push_back({time, record.value, attributes.find(ids_.messages), location,
-                               attributes.find<std::uint32_t>(ids_.destination)});
-    }
+    if (ids_.issued.has(name))
+      issues_.add(key_of(value), {value, given(ids_.parent, 0), given(ids_.bytes, 0), time, location,
+                                  given(ids_.handler), given(ids_.destination)});
+    if (ids_.forwarded.has(name)) hops_.add(key_of(value), {value, time, location, given(ids_.next)});
+    if (ids_.flushed.has(name))
+      flushes_.add(
+          {}, {location, piece.first_event + other.event, time, value, given(ids_.messages), given(ids_.destination)});
   }
 
-  void begin_call(const scan::Piece& piece, const scan::EventAttribute& attribute, ActiveRecords& found) const {
+  void begin_call(const scan::Piece& piece, const scan::EventAttribute& attribute, OpenCalls& open) const {
     const std::uint32_t event = attribute.event;
+    const std::uint64_t position = piece.first_event + event;
     if (piece.steps[event] <= 0) return;
     if (ids_.id.has(attribute.entry.attribute)) {
-      found.open[piece.first_event + event] = {found.runs.size(), false};
-      found.runs.push_back({.id = attribute.entry.value.bits,
-                            .start_ns = piece.times[event],
-                            .location = piece.location->index,
-                            .handler = piece.regions[event]});
+      open.runs[position] = {attribute.entry.value.bits, piece.times[event], not_given, piece.location->index,
+                             matcher_.scanner_.archive().regions()[piece.regions[event]].id.value};
     } else if (ids_.sent.has(attribute.entry.attribute)) {
-      found.open[piece.first_event + event] = {found.barriers.size(), true};
-      found.barriers.push_back(
-          {.location = piece.location->index, .start_ns = piece.times[event], .at_start = counts(piece, event)});
+      open.barriers[position] = {piece.location->index, position, piece.times[event], not_given, counts(piece, event)};
     }
   }
 
-  void end_call(const scan::Piece& piece, std::size_t row, ActiveRecords::OpenCall call, ActiveRecords& found) const {
-    if (call.is_barrier) {
-      found.barriers[call.index].end_ns = piece.calls.end[row];
-      found.barriers[call.index].at_end =
-          counts(piece, static_cast<std::uint32_t>(piece.calls.end_event[row] - piece.first_event));
-    } else {
-      found.runs[call.index].end_ns = piece.calls.end[row];
+  void end_call(const scan::Piece& piece, std::size_t row, OpenCalls& open) {
+    const scan::Calls& calls = piece.calls;
+    const bool ends = row < calls.finished();
+    const std::uint64_t duration = ends ? std::max<std::int64_t>(calls.end[row] - calls.start[row], 0) : not_given;
+    if (const auto run = open.runs.extract(calls.event[row])) {
+      run.mapped().duration_ns = duration;
+      runs_.add(key_of(run.mapped().id), run.mapped());
+    } else if (const auto barrier = open.barriers.extract(calls.event[row])) {
+      barrier.mapped().duration_ns = duration;
+      if (ends)
+        barrier.mapped().at_end = counts(piece, static_cast<std::uint32_t>(calls.end_event[row] - piece.first_event));
+      barriers_.add({}, barrier.mapped());
     }
   }
 
-  [[nodiscard]] RuntimeCounts counts(const scan::Piece& piece, std::uint32_t event) const {
-    const AttributeList attributes(piece, event);
-    return {attributes.find(ids_.sent), attributes.find(ids_.handled), attributes.find(ids_.pending_bytes)};
+  [[nodiscard]] RuntimeBarrier::Counts counts(const scan::Piece& piece, std::uint32_t event) const {
+    const auto given = [&](const NamedIds<AttributeId>& ids) {
+      return find_attribute(piece, event, ids).value_or(not_given);
+    };
+    return {given(ids_.sent), given(ids_.handled), given(ids_.pending_bytes)};
   }
 
-  const trace::Regions& regions_;
-  const EncodingIds& ids_;
+  ActiveMatcher& matcher_;
+  const ActiveEncoding& ids_;
+  scan::Spools<MessageIssue>::Writer issues_;
+  scan::Spools<HandlerRun>::Writer runs_;
+  scan::Spools<Hop>::Writer hops_;
+  scan::Spools<Flush>::Writer flushes_;
+  scan::Spools<RuntimeBarrier>::Writer barriers_;
 };
 
-/// Empties one list of every location into one.
-template <class Item>
-std::vector<Item> gather(std::vector<ActiveRecords>& by_location, std::vector<Item> ActiveRecords::*list) {
-  std::size_t count = 0;
-  for (const ActiveRecords& found : by_location) count += (found.*list).size();
-  std::vector<Item> all;
-  all.reserve(count);
-  for (ActiveRecords& found : by_location) {
-    const std::vector<Item> items = std::move(found.*list);
-    all.insert(all.end(), items.begin(), items.end());
-  }
-  return all;
+std::optional<std::int64_t> HandlerRun::end_ns() const {
+  if (duration_ns == not_given) return std::nullopt;
+  return start_ns + static_cast<std::int64_t>(duration_ns);
 }
 
-template <class Item, class Key>
-void sort_by(std::vector<Item>& items, Key key) {
-  std::sort(items.begin(), items.end(), [&](const Item& a, const Item& b) { return key(a) < key(b); });
+std::optional<std::uint32_t> ActiveMessage::handler(const trace::Regions& regions) const {
+  const std::uint64_t id = run != nullptr ? run->handler : issue->handler;
+  if (id == not_given) return std::nullopt;
+  return regions.index_of({static_cast<std::uint32_t>(id)});
 }
 
-/// All three are in the order of their ids. Should an id be issued twice, its runs go to the first.
-std::vector<ActiveMessage> join_by_id(const std::vector<MessageIssue>& issues, const std::vector<HandlerRun>& runs,
-                                      const std::vector<Hop>& hops) {
-  std::vector<ActiveMessage> messages;
-  messages.reserve(std::max(issues.size(), runs.size()));
-  auto issue = issues.begin();
-  auto run = runs.begin();
-  auto hop = hops.begin();
-  while (issue != issues.end() || run != runs.end()) {
-    ActiveMessage message;
-    if (issue != issues.end() && (run == runs.end() || issue->id <= run->id)) message.issue = *issue++;
-    const std::uint64_t id = message.issue ? message.issue->id : run->id;
-    for (; hop != hops.end() && hop->id <= id; ++hop) message.hops += hop->id == id ? 1 : 0;
-    if (run == runs.end() || run->id != id) messages.push_back(message);
-    for (; run != runs.end() && run->id == id; ++run) {
-      message.run = *run;
-      messages.push_back(message);
-    }
-  }
-  return messages;
+std::optional<std::uint32_t> ActiveMessage::destination(const trace::Locations& locations) const {
+  if (run != nullptr && locations[run->location].rank) return locations[run->location].rank;
+  if (issue == nullptr || issue->destination == not_given) return std::nullopt;
+  return static_cast<std::uint32_t>(issue->destination);
 }
-
-base::Notes describe_oddities(const ActiveTraffic& traffic) {
-  const auto unhandled = [](const ActiveMessage& message) { return !message.run; };
-  const auto unissued = [](const ActiveMessage& message) { return !message.issue; };
-  const auto early = [](const ActiveMessage& message) {
-    return message.issue && message.run && message.run->start_ns < message.issue->time_ns;
-  };
-  const auto garbage = [](const ActiveMessage& message) {
-    return message.issue && !is_plausible_length(message.issue->bytes);
-  };
-  Oddities oddities;
-  oddities.count(traffic.messages, unhandled, "active message", "never handled");
-  oddities.count(traffic.messages, unissued, "handler run", "without an issue");
-  oddities.count(traffic.messages, early, "active message", "handled before being issued: the clocks may differ");
-  oddities.count(traffic.messages, garbage, "active message", "with an impossible length, which no sum includes");
-  return oddities.notes;
-}
-
-}  // namespace
 
 bool has_active_messages(const trace::Archive& archive) {
-  const EncodingIds ids(archive.definitions());
+  const ActiveEncoding ids{archive.definitions()};
   return !ids.issued.ids.empty() || !ids.forwarded.ids.empty() || !ids.flushed.ids.empty() || !ids.id.ids.empty() ||
          !ids.sent.ids.empty();
 }
 
-void ActiveRecords::renumber(const scan::Renumbering& theirs) {
-  for (HandlerRun& run : runs) run.handler = theirs.region(run.handler);
-  for (MessageIssue& issue : issues) {
-    if (issue.handler) issue.handler = theirs.region(*issue.handler);
-  }
-}
-
 ActiveMatcher::ActiveMatcher(const scan::Scanner& scanner)
-    : PerLocation(scanner.archive(),
-                  {{.events = {EventKind::parameter_unsigned_int}, .attributes = true, .calls = scan::CallDetail::rows},
-                   all_threads(scanner)}),
-      regions_(scanner.archive().regions()),
-      ids_(std::make_shared<EncodingIds>(scanner.archive().definitions())) {}
+    : Consumer({{.events = {EventKind::parameter_unsigned_int}, .attributes = true, .calls = scan::CallDetail::rows},
+                all_threads(scanner)}),
+      hops(scanner.scratch()),
+      flushes(scanner.scratch()),
+      barriers(scanner.scratch()),
+      scanner_(scanner),
+      encoding_(std::make_shared<ActiveEncoding>(ActiveEncoding{scanner.archive().definitions()})),
+      open_(scanner.archive().locations().size()),
+      issues_(scanner.scratch()),
+      runs_(scanner.scratch()) {}
 
-void ActiveMatcher::in_order(const scan::Piece& piece) { ActiveReader(regions_, *ids_).read(piece, state_of(piece)); }
+std::unique_ptr<scan::Worker> ActiveMatcher::make_worker(unsigned /*thread*/) {
+  return std::make_unique<PieceReader>(*this);
+}
 
 void ActiveMatcher::finish() {
-  std::vector<ActiveRecords>& by_location = states();
-  ActiveTraffic& traffic = traffic_;
-  traffic.flushes = gather(by_location, &ActiveRecords::flushes);
-  traffic.barriers = gather(by_location, &ActiveRecords::barriers);
-  traffic.hops = gather(by_location, &ActiveRecords::hops);
-  std::vector<MessageIssue> issues = gather(by_location, &ActiveRecords::issues);
-  std::vector<HandlerRun> runs = gather(by_location, &ActiveRecords::runs);
-  sort_by(issues, [](const MessageIssue& issue) { return std::tie(issue.id, issue.time_ns, issue.location); });
-  sort_by(runs, [](const HandlerRun& run) { return std::tie(run.id, run.location, run.start_ns); });
-  sort_by(traffic.hops, [](const Hop& hop) { return std::tie(hop.id, hop.time_ns, hop.location); });
-  traffic.messages = join_by_id(issues, runs, traffic.hops);
-  traffic.oddities = describe_oddities(traffic);
+  const auto owner = [](auto key) -> std::size_t { return key.first; };
+  issues_.redistribute(scanner_.crew(), owner);
+  runs_.redistribute(scanner_.crew(), owner);
+  hops.redistribute(scanner_.crew(), owner);
 }
 
-bool keeps_either_end(const trace::Filter& filter, const ActiveMessage& message) {
-  const bool located = (message.issue && filter.locations[message.issue->location] != 0) ||
-                       (message.run && filter.locations[message.run->location] != 0);
-  return located && filter.regions.keeps(message.handler().value_or(UINT32_MAX));
+Oddities ActiveMatcher::each_message(const std::function<void(const ActiveMessage&)>& visit) const {
+  scanner_.scratch().begin_phase(issues_.bytes() + runs_.bytes() + hops.bytes());
+  scan::Spool<MessageIssue>::Reader issues(issues_.all());
+  scan::Spool<HandlerRun>::Reader runs(runs_.all());
+  scan::Spool<Hop>::Reader forwards(hops.all());
+  Oddities oddities;
+  const auto count_and_visit = [&](const ActiveMessage& message) {
+    const auto [issue, run, forwarded] = message;
+    oddities.add_if(run == nullptr, Oddity::unhandled);
+    oddities.add_if(issue == nullptr, Oddity::unissued);
+    oddities.add_if(issue != nullptr && run != nullptr && run->start_ns < issue->time_ns, Oddity::early_handler);
+    oddities.add_if(issue != nullptr && !is_plausible_length(issue->bytes), Oddity::garbage_issue);
+    visit(message);
+  };
+  const auto next_id = [](const auto& reader) {
+    return reader.peek() != nullptr ? std::optional(reader.peek()->order()[0]) : std::nullopt;
+  };
+  while (next_id(issues) || next_id(runs)) {
+    const std::int64_t id = std::min(next_id(issues).value_or(INT64_MAX), next_id(runs).value_or(INT64_MAX));
+    ActiveMessage message{next_id(issues) == id ? issues.peek() : nullptr, nullptr, 0};
+    for (; next_id(forwards) && next_id(forwards) <= id; forwards.pop())
+      message.hops += next_id(forwards) == id ? 1 : 0;
+    if (next_id(runs) != id) count_and_visit(message);
+    for (; next_id(runs) == id; runs.pop()) count_and_visit({message.issue, runs.peek(), message.hops});
+    if (message.issue != nullptr) issues.pop();
+  }
+  scanner_.scratch().begin_phase(0);
+  return oddities;
+}
+
+bool keeps_either_end(const scan::Scanner& scanner, const ActiveMessage& message) {
+  const trace::Filter& filter = scanner.filter();
+  const bool located = (message.issue != nullptr && filter.locations[message.issue->location] != 0) ||
+                       (message.run != nullptr && filter.locations[message.run->location] != 0);
+  return located && filter.regions.keeps(message.handler(scanner.archive().regions()).value_or(no_index));
 }
 
 }  // namespace otfmill::match

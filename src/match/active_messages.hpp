@@ -1,133 +1,137 @@
+// The active messages of a trace, each joined with the runs of its handler. format/active_message_encoding.hpp says
+// how they are stored. Locations are indices in `Locations`, and ranks are those of MPI_COMM_WORLD. Handlers are the
+// ids of regions, which all MPI ranks agree on.
 #pragma once
 
-// The active messages of a trace, each joined with the runs of its handler. format/active_message_encoding.hpp says
-// how they are stored. Locations are indices in `Locations`, regions in `Regions`; ranks are those of MPI_COMM_WORLD.
-
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "scan/scanner.hpp"
-#include "trace/archive.hpp"
+#include "match/oddities.hpp"
+#include "match/records.hpp"
 
 namespace otfmill::match {
+
+/// In place of a number that the trace does not give.
+constexpr std::uint64_t not_given = UINT64_MAX;
 
 struct MessageIssue {
   std::uint64_t id = 0;
   std::uint64_t parent = 0;  ///< 0 if it has none.
   std::uint64_t bytes = 0;
   std::int64_t time_ns = 0;
-  std::uint32_t location = 0;
-  std::optional<std::uint32_t> handler;      ///< A region.
-  std::optional<std::uint32_t> destination;  ///< A rank; none for a broadcast.
+  std::uint64_t location = 0;
+  std::uint64_t handler = not_given;
+  std::uint64_t destination = not_given;  ///< A rank; none for a broadcast.
+
+  [[nodiscard]] scan::SortKey order() const {
+    return {static_cast<std::int64_t>(id), time_ns, static_cast<std::int64_t>(location)};
+  }
 };
 
 struct HandlerRun {
   std::uint64_t id = 0;
   std::int64_t start_ns = 0;
-  std::optional<std::int64_t> end_ns;
-  std::uint32_t location = 0;
-  std::uint32_t handler = 0;  ///< A region.
+  std::uint64_t duration_ns = not_given;
+  std::uint64_t location = 0;
+  std::uint64_t handler = 0;
+
+  [[nodiscard]] std::optional<std::int64_t> end_ns() const;
+  [[nodiscard]] scan::SortKey order() const {
+    return {static_cast<std::int64_t>(id), static_cast<std::int64_t>(location), start_ns};
+  }
 };
 
-/// One run of a handler, or a message that was never handled. At least one of `issue` and `run` is there.
+/// One run of a handler, or a message that was never handled. At least one of `issue` and `run` is not null.
 struct ActiveMessage {
-  std::optional<MessageIssue> issue;
-  std::optional<HandlerRun> run;
+  const MessageIssue* issue;
+  const HandlerRun* run;
   /// How often its id was forwarded.
-  std::uint32_t hops = 0;
+  std::uint32_t hops;
 
-  [[nodiscard]] std::uint64_t id() const { return issue ? issue->id : run->id; }
-  [[nodiscard]] std::optional<std::uint32_t> handler() const { return run ? run->handler : issue->handler; }
+  [[nodiscard]] std::uint64_t id() const { return issue != nullptr ? issue->id : run->id; }
+  /// In `Regions`.
+  [[nodiscard]] std::optional<std::uint32_t> handler(const trace::Regions& regions) const;
   /// The rank that handled it, or else the one that was meant to.
-  [[nodiscard]] std::optional<std::uint32_t> destination(const trace::Locations& locations) const {
-    if (run && locations[run->location].rank) return locations[run->location].rank;
-    return issue ? issue->destination : std::nullopt;
-  }
+  [[nodiscard]] std::optional<std::uint32_t> destination(const trace::Locations& locations) const;
 };
 
 struct Hop {
   std::uint64_t id = 0;
   std::int64_t time_ns = 0;
-  std::uint32_t location = 0;
-  std::optional<std::uint32_t> next;  ///< A rank.
+  std::uint64_t location = 0;
+  std::uint64_t next = not_given;  ///< A rank.
+
+  [[nodiscard]] scan::SortKey order() const {
+    return {static_cast<std::int64_t>(id), time_ns, static_cast<std::int64_t>(location)};
+  }
 };
 
 struct Flush {
+  std::uint64_t location = 0;
+  std::uint64_t event = 0;
   std::int64_t time_ns = 0;
   std::uint64_t bytes = 0;
-  std::optional<std::uint64_t> messages;
-  std::uint32_t location = 0;
-  std::optional<std::uint32_t> destination;  ///< A rank.
-};
+  std::uint64_t messages = not_given;
+  std::uint64_t destination = not_given;  ///< A rank.
 
-struct RuntimeCounts {
-  std::optional<std::uint64_t> sent;
-  std::optional<std::uint64_t> handled;
-  std::optional<std::uint64_t> pending_bytes;
+  [[nodiscard]] scan::SortKey order() const {
+    return {static_cast<std::int64_t>(location), static_cast<std::int64_t>(event), 0};
+  }
 };
 
 struct RuntimeBarrier {
-  std::uint32_t location = 0;
-  std::int64_t start_ns = 0;
-  std::optional<std::int64_t> end_ns;
-  RuntimeCounts at_start;
-  RuntimeCounts at_end;
-};
+  /// Sent, handled, and pending bytes.
+  using Counts = std::array<std::uint64_t, 3>;
 
-struct ActiveTraffic {
-  /// By id, and then by location.
-  std::vector<ActiveMessage> messages;
-  /// By id, and then by time.
-  std::vector<Hop> hops;
-  /// By location, in the order of their events.
-  std::vector<Flush> flushes;
-  std::vector<RuntimeBarrier> barriers;
-  base::Notes oddities;
+  std::uint64_t location = 0;
+  std::uint64_t event = 0;
+  std::int64_t start_ns = 0;
+  std::uint64_t duration_ns = not_given;
+  Counts at_start{};
+  Counts at_end{not_given, not_given, not_given};
+
+  [[nodiscard]] scan::SortKey order() const {
+    return {static_cast<std::int64_t>(location), static_cast<std::int64_t>(event), 0};
+  }
 };
 
 /// Whether the definitions allow for any. It reads no events.
 bool has_active_messages(const trace::Archive& archive);
 
-/// What one location holds.
-struct ActiveRecords {
-  struct OpenCall {
-    std::size_t index;  ///< In `runs` or in `barriers`.
-    bool is_barrier;
-  };
+struct ActiveEncoding;
 
-  std::vector<MessageIssue> issues;
-  std::vector<HandlerRun> runs;
-  std::vector<Hop> hops;
-  std::vector<Flush> flushes;
-  std::vector<RuntimeBarrier> barriers;
-  /// The handlers and barriers that have not ended yet, by the positions of their Enters.
-  std::map<std::uint64_t, OpenCall> open;
-
-  void renumber(const scan::Renumbering& theirs);
-  static auto fields(auto& it) { return std::tie(it.issues, it.runs, it.hops, it.flushes, it.barriers); }
-};
-
-class EncodingIds;
-
-/// Reads every thread, whatever is selected.
-class ActiveMatcher final : public scan::PerLocation<ActiveRecords> {
+/// Reads every thread, whatever is selected. Where MPI ranks share the work, each gets some of the ids.
+class ActiveMatcher final : public scan::Consumer {
  public:
   explicit ActiveMatcher(const scan::Scanner& scanner);
 
-  void in_order(const scan::Piece& piece) override;
+  std::unique_ptr<scan::Worker> make_worker(unsigned thread) override;
   void finish() override;
-  [[nodiscard]] const ActiveTraffic& traffic() const { return traffic_; }
+
+  /// By id, and then by location. Should an id be issued twice, its runs go to the first.
+  Oddities each_message(const std::function<void(const ActiveMessage&)>& visit) const;
+
+  /// By the rank that gets them.
+  scan::Spools<Hop> hops;
+  scan::Spools<Flush> flushes;
+  scan::Spools<RuntimeBarrier> barriers;
 
  private:
-  const trace::Regions& regions_;
-  std::shared_ptr<const EncodingIds> ids_;
-  ActiveTraffic traffic_;
+  class PieceReader;
+
+  /// The handlers and barriers of a location that have not ended yet, by the positions of their Enters.
+  struct OpenCalls {
+    std::map<std::uint64_t, HandlerRun> runs;
+    std::map<std::uint64_t, RuntimeBarrier> barriers;
+  };
+
+  const scan::Scanner& scanner_;
+  std::shared_ptr<const ActiveEncoding> encoding_;
+  std::vector<OpenCalls> open_;
+  scan::Spools<MessageIssue> issues_;
+  scan::Spools<HandlerRun> runs_;
 };
 
 /// Whether the filter keeps the message's handler, and the location of its issue or of its run. Time plays no part.
-bool keeps_either_end(const trace::Filter& filter, const ActiveMessage& message);
+bool keeps_either_end(const scan::Scanner& scanner, const ActiveMessage& message);
 
 }  // namespace otfmill::match

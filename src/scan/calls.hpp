@@ -60,6 +60,8 @@ struct Calls {
   Buffer<CallRef> innermost;
   /// Positions of Enters in earlier pieces, or 0. It is never empty.
   std::vector<std::uint64_t> earlier{0};
+  /// The calls that are still open at the piece's end, outermost first.
+  std::vector<OpenCall> open;
   /// The position of the Enter that the Metric events at the piece's end are taken with; 0 if there is none.
   std::uint64_t next_enter = 0;
 

@@ -61,15 +61,17 @@ class Consumer : public Worker {
  public:
   explicit Consumer(Needs needs) : needs(std::move(needs)) {}
 
+  /// Where MPI ranks share a scan, all call this once they know who reads what. They may exchange data in it.
+  virtual void prepare() {}
   virtual void begin(const ScanPlan& /*plan*/) {}
   /// Called on each thread. Null lets the consumer do that thread's work itself.
   virtual std::unique_ptr<Worker> make_worker(unsigned /*thread*/) { return nullptr; }
 
-  /// Where MPI ranks share a scan, each gives up its partial result, and then merges those of all ranks.
+  /// Where MPI ranks share a scan, each gives up its partial result, and the leader merges those of all ranks.
   virtual std::string pack() { return {}; }
   virtual void merge(std::string_view /*parcel*/, const Renumbering& /*theirs*/) {}
 
-  /// Called once all is merged.
+  /// Called on all ranks once all is merged, in the order in which the consumers were added. They may exchange data.
   virtual void finish() {}
 
   Needs needs;
@@ -78,6 +80,17 @@ class Consumer : public Worker {
 /// For a scan that is wanted only for its report.
 struct Idle final : Consumer {
   Idle(const Scanner& /*scanner*/, Needs needs) : Consumer(std::move(needs)) {}
+};
+
+/// Reads nothing, and does its work when the consumers before it have finished.
+class AfterPass final : public Consumer {
+ public:
+  AfterPass(const Scanner& /*scanner*/, std::function<void()> work)
+      : Consumer(Needs::nothing()), work_(std::move(work)) {}
+  void finish() override { work_(); }
+
+ private:
+  std::function<void()> work_;
 };
 
 /// A consumer that is nothing but its workers.

@@ -65,13 +65,21 @@ enum class Order : std::uint8_t {
 /// What a consumer asks of a scan. With several consumers, each location is decoded for all that read it.
 struct Needs {
   Contents contents{};
-  /// By location. If it is empty, the consumer reads the selected ones.
+  /// By location. If it is empty, the consumer reads the selected ones. It reads none beyond its end.
   std::vector<Reach> locations{};
   Order order = Order::by_location;
   /// By location, unless it is empty: those with the same number must be read by the same MPI rank.
   std::vector<std::uint32_t> together{};
+  /// Whether MPI ranks may read parts of one location.
+  bool splits = false;
+  /// Whether all MPI ranks merge the partial results, and not only the leader, as they must to plan a further pass.
+  bool merged_everywhere = false;
   /// Unless this is cleared, salvaging fails where events need global definitions that were lost to damage.
   bool names = true;
+
+  static Needs nothing() {
+    return {.locations = {Reach::none}, .order = Order::ends_only, .splits = true, .names = false};
+  }
 };
 
 /// The selected locations, and as peers those others for which `is_peer(location)` holds.

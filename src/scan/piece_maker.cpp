@@ -20,6 +20,8 @@ LocationState::LocationState(const trace::Archive& archive, const EventFile& fil
   times = TimeCheck(handover.last_ticks, handover.last_time);
   calls = {.open = handover.stack, .now = handover.last_time};
   events_read = handover.next_event - 1;
+  for (const OpenCall& call : handover.stack) owners.regions.push_back(call.region);
+  if (handover.last_ticks) owners.now = handover.last_time;
 }
 
 void PieceMaker::read(ScanPlan::Chunk chunk) {
@@ -126,6 +128,7 @@ void PieceMaker::settle_calls() {
                                  format::limits::max_call_depth));
   }
   if (contents_->owners != OwnerDetail::none) settle_owners(open_before);
+  if (contents_->calls == CallDetail::rows) piece_.calls.open = ends_ ? std::vector<OpenCall>() : stack.open;
   if (!ends_) return;
   end_open_calls(stack, decoder_.anomalies());
   state_->fates = {};

@@ -48,10 +48,12 @@ Scanner::Scanner(const trace::Archive& archive, const ReadOptions& read, trace::
       options_(std::move(options)),
       threads_(base::thread_count(read.threads)),
       progress_(read.progress),
+      scratch_(std::make_unique<Scratch>(read, threads_)),
       report_{.findings = archive.findings()} {}
 
 void Scanner::enlist(Consumer& consumer) {
   if (consumer.needs.locations.empty()) consumer.needs.locations = only_selected(archive_, filter_);
+  consumer.needs.locations.resize(archive_.locations().size(), Reach::none);
   waiting_.push_back(&consumer);
 }
 
@@ -87,6 +89,30 @@ std::vector<std::uint32_t> Scanner::together() const {
   return found != waiting_.end() ? (*found)->needs.together : std::vector<std::uint32_t>();
 }
 
+bool Scanner::may_split_locations() const {
+  return std::ranges::all_of(waiting_, [](const Consumer* consumer) { return consumer->needs.splits; });
+}
+
+bool Scanner::needs_owners() const {
+  return std::ranges::any_of(
+      waiting_, [](const Consumer* consumer) { return consumer->needs.contents.owners != OwnerDetail::none; });
+}
+
+bool Scanner::merges_everywhere() const {
+  return std::ranges::any_of(waiting_, [](const Consumer* consumer) { return consumer->needs.merged_everywhere; });
+}
+
+void Scanner::prepare() {
+  for (Consumer* consumer : waiting_) consumer->prepare();
+}
+
+void Scanner::in_parallel(std::size_t count, std::uint64_t bytes,
+                          const std::function<void(std::size_t, unsigned)>& work) const {
+  scratch_->begin_phase(bytes);
+  base::parallel_for(count, threads_, work);
+  scratch_->begin_phase(0);
+}
+
 void Scanner::run(const ScanPlan& plan, const ProgressCallback& progress) {
   pass_ = scan::scan(plan, waiting_, options_, progress);
   if (std::any_of(waiting_.begin(), waiting_.end(), [](const Consumer* consumer) { return consumer->needs.names; }))
@@ -112,8 +138,10 @@ void Scanner::merge(std::span<const std::string> parcels) {
       const std::uint32_t ours = renumbering.regions[region] = archive_.regions().index_of_key(key);
       renumbering.names[name] = archive_.regions()[ours].name;
     }
-    for (std::size_t index = 0; index < waiting_.size(); ++index)
-      waiting_[index]->merge(parcel.consumers[index], renumbering);
+    for (std::size_t index = 0; index < waiting_.size(); ++index) {
+      if (crew_->leads() || waiting_[index]->needs.merged_everywhere)
+        waiting_[index]->merge(parcel.consumers[index], renumbering);
+    }
   }
 }
 

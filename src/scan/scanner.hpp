@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "base/note.hpp"
+#include "scan/crew.hpp"
 #include "scan/scan.hpp"
+#include "scan/scratch.hpp"
 
 namespace otfmill::scan {
 
@@ -25,6 +27,16 @@ class Scanner {
   [[nodiscard]] const trace::Archive& archive() const { return archive_; }
   [[nodiscard]] const trace::Filter& filter() const { return filter_; }
   [[nodiscard]] unsigned threads() const { return threads_; }
+
+  [[nodiscard]] Scratch& scratch() const { return *scratch_; }
+  [[nodiscard]] Crew& crew() const { return *crew_; }
+  /// Makes this one of several MPI ranks that share each pass.
+  void join(std::unique_ptr<Crew> crew) { crew_ = std::move(crew); }
+
+  /// Between passes: runs `work(index, thread)` for each index below `count`, which together load about `bytes` from
+  /// scratch.
+  void in_parallel(std::size_t count, std::uint64_t bytes,
+                   const std::function<void(std::size_t, unsigned)>& work) const;
 
   /// Makes a consumer for the next pass. It lives as long as the scanner.
   template <class Made, class... Arguments>
@@ -52,9 +64,14 @@ class Scanner {
   [[nodiscard]] ScanPlan plan() const;
   /// By location: those with the same number must be read by the same rank. Empty if it does not matter.
   [[nodiscard]] std::vector<std::uint32_t> together() const;
+  [[nodiscard]] bool may_split_locations() const;
+  [[nodiscard]] bool needs_owners() const;
+  void prepare();
   void run(const ScanPlan& plan, const ProgressCallback& progress);
   /// Gives up this rank's partial results.
   std::string pack();
+  /// Whether `merge` is needed on all ranks, and not only on the leader.
+  [[nodiscard]] bool merges_everywhere() const;
   /// Takes those of all ranks, this one's too.
   void merge(std::span<const std::string> parcels);
   void finish();
@@ -79,6 +96,8 @@ class Scanner {
   DecodeOptions options_;
   unsigned threads_;
   ProgressCallback progress_;
+  std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<Crew> crew_ = std::make_unique<Crew>();
   std::vector<std::shared_ptr<void>> owned_;
   std::map<std::type_index, void*> shared_;
   std::vector<Consumer*> waiting_;

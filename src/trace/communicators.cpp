@@ -92,7 +92,7 @@ const Location* Communicators::peer(CommId communicator, const Location& own, st
 }
 
 const Location* Communicators::peer(RmaWinId window, const Location& own, std::uint32_t rank) const {
-  return peer(CommId{communicator_id_by_window_[window.value]}, own, rank);
+  return peer(communicator_of(window), own, rank);
 }
 
 std::size_t Communicators::participants(CommId communicator) const {

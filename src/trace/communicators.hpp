@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "trace/definitions.hpp"
@@ -16,6 +17,13 @@ class Communicators {
   /// Whom `own` means by `rank`: in an inter-communicator, a member of the other group. Null if there is no such one.
   [[nodiscard]] const Location* peer(CommId communicator, const Location& own, std::uint32_t rank) const;
   [[nodiscard]] const Location* peer(RmaWinId window, const Location& own, std::uint32_t rank) const;
+
+  [[nodiscard]] CommId communicator_of(RmaWinId window) const { return {communicator_id_by_window_[window.value]}; }
+  /// The indices of a group's locations, with `UINT32_MAX` for those that are not defined.
+  [[nodiscard]] std::span<const std::uint32_t> members(GroupId group) const {
+    const std::uint32_t index = group_by_id_[group.value];
+    return index == base::IdIndex<>::absent ? std::span<const std::uint32_t>() : groups_[index].members;
+  }
 
   /// How many take part in a collective: both groups of an inter-communicator, 1 for "self", 0 if it is unknown.
   [[nodiscard]] std::size_t participants(CommId communicator) const;

@@ -65,11 +65,6 @@ class Utf8Locale {
   locale_t before_;
 };
 
-std::string temporary_folder() {
-  const char* const folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): we never change it.
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
-
 /// Members start on a page, so that their chunks can be mapped.
 constexpr std::uint64_t member_alignment = 4096;
 
@@ -172,7 +167,7 @@ class Unpacker {
   std::string path_;
   std::uint64_t packed_bytes_;
   std::unique_ptr<::archive, int (*)(::archive*)> reader_;
-  std::shared_ptr<format::UnpackedFiles> files_ = std::make_shared<format::UnpackedFiles>(temporary_folder());
+  std::shared_ptr<format::UnpackedFiles> files_ = std::make_shared<format::UnpackedFiles>(format::temporary_folder());
   std::vector<std::pair<std::string, std::string>> links_;
   format::Bytes buffer_;
   std::uint64_t end_ = 0;  ///< Of the scratch file.

@@ -43,6 +43,21 @@ std::int64_t parse_time(std::string_view text) {
       fmt::format("'{}' is not a time; give a number and a unit (ns, us, ms, s, min, h), such as 1.5s", text));
 }
 
+std::uint64_t parse_size(std::string_view text) {
+  text = trimmed(text);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const std::string unit = base::lower_case(trimmed({end, text.end()}));
+  constexpr std::string_view prefixes = "kmgt";
+  const std::size_t prefix = unit.empty() ? std::string_view::npos : prefixes.find(unit[0]);
+  const std::string rest = unit.substr(prefix != std::string_view::npos ? 1 : 0);
+  const double bytes = number * std::pow(rest == "ib" ? 1024 : 1000, static_cast<double>(prefix + 1));
+  const bool known = rest == "b" || (prefix != std::string_view::npos && (rest.empty() || rest == "ib"));
+  if (error == std::errc{} && known && bytes >= 0 && bytes < 9e18) return static_cast<std::uint64_t>(bytes);
+  throw UsageError(
+      fmt::format("'{}' is not a size; give a number and a unit (B, kB, MB, GB, MiB, GiB), such as 512MB", text));
+}
+
 std::vector<RankRange> parse_ranks(std::string_view text) {
   const auto refuse = [&] { return UsageError(fmt::format("'{}' is not a list of ranks, such as 0-3,8", text)); };
   const auto rank = [&](std::string_view digits) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Times and ranks as users type them. Both throw `UsageError`.
+// Times, sizes and ranks as users type them. The parsers throw `UsageError`.
 
 #include <cstdint>
 #include <string_view>
@@ -12,6 +12,9 @@ namespace otfmill::trace {
 
 /// Nanoseconds, from such as "1.5s", "200 ms", "3us", "2min" or "0". Any other number needs its unit.
 std::int64_t parse_time(std::string_view text);
+
+/// Bytes, from such as "512MB" or "2 GiB".
+std::uint64_t parse_size(std::string_view text);
 
 /// From such as "0-3,8".
 std::vector<RankRange> parse_ranks(std::string_view text);

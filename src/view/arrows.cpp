@@ -10,47 +10,47 @@ std::optional<ArrowEnd> end_outside_calls(std::uint32_t location, std::int64_t t
   return ArrowEnd{location, time};
 }
 
-std::optional<ArrowEnd> end_in(const match::MpiCall& call, std::int64_t time, const CallFilter& shown) {
+std::optional<ArrowEnd> end_in(const match::Call& call, std::int64_t time, const CallFilter& shown) {
   if (call.region == no_index) {
     return shown.min_duration_ns == 0 ? end_outside_calls(call.location, time, shown.filter) : std::nullopt;
   }
-  if (shown.filter.locations[call.location] == 0 || !shown.keeps(call.region, call.start_ns, call.end_ns)) {
+  if (shown.filter.locations[call.location] == 0 || !shown.keeps(call.region, call.start, call.end)) {
     return std::nullopt;
   }
-  return ArrowEnd{call.location, time, call.region, call.start_ns};
-}
-
-void add_arrows(const match::MpiTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows) {
-  for (const match::MessageEnd& send : traffic.sends) {
-    if (send.partner == no_index) continue;
-    const match::MessageEnd& receive = traffic.receives[send.partner];
-    const auto from = end_in(traffic.calls[send.posting_call], send.time_ns, shown);
-    const auto to = end_in(traffic.calls[receive.completing_call], receive.time_ns, shown);
-    if (from && to) arrows.push_back({*from, *to});
-  }
-}
-
-void add_arrows(const match::ActiveTraffic& traffic, const CallFilter& shown, std::vector<Arrow>& arrows) {
-  for (const match::ActiveMessage& message : traffic.messages) {
-    if (!message.issue || !message.run) continue;
-    const match::HandlerRun& run = *message.run;
-    const match::MpiCall call{run.start_ns, run.end_ns.value_or(run.start_ns), run.location, run.handler};
-    const auto from = end_outside_calls(message.issue->location, message.issue->time_ns, shown.filter);
-    const auto to = end_in(call, run.start_ns, shown);
-    if (from && to) arrows.push_back({*from, *to});
-  }
+  return ArrowEnd{call.location, time, call.region, call.start};
 }
 
 }  // namespace
 
 Arrows::Arrows(scan::Scanner& scanner)
-    : mpi_(scanner.shared<match::MpiMatcher>()),
+    : regions_(scanner.archive().regions()),
+      mpi_(scanner.shared<match::Matcher>().want({.messages = true})),
       active_(match::has_active_messages(scanner.archive()) ? &scanner.shared<match::ActiveMatcher>() : nullptr) {}
 
-std::vector<Arrow> Arrows::find(const CallFilter& shown) const {
+std::vector<Arrow> Arrows::find(const CallFilter& shown, base::Notes* oddities, std::size_t most) const {
   std::vector<Arrow> arrows;
-  add_arrows(mpi_.traffic(), shown, arrows);
-  if (active_ != nullptr) add_arrows(active_->traffic(), shown, arrows);
+  const auto add = [&](const std::optional<ArrowEnd>& from, const std::optional<ArrowEnd>& to) {
+    if (from && to && arrows.size() <= most) arrows.push_back({*from, *to});
+  };
+  const auto add_message = [&](const match::Operation* send, const match::Operation* receive) {
+    if (send != nullptr && receive != nullptr && !match::is_probe(receive))
+      add(end_in(send->posting, send->time, shown), end_in(receive->completing, receive->time, shown));
+  };
+  match::Oddities found = mpi_.oddities;
+  for (std::size_t lane = 0; lane < mpi_.lanes() && arrows.size() <= most; ++lane)
+    mpi_.each_message(lane, add_message, found);
+  if (oddities != nullptr) *oddities = found.notes();
+  if (active_ != nullptr) {
+    active_->each_message([&](const match::ActiveMessage& message) {
+      const auto [issue, run, hops] = message;
+      if (issue == nullptr || run == nullptr) return;
+      const match::Call call{run->start_ns, run->end_ns().value_or(run->start_ns), 0,
+                             static_cast<std::uint32_t>(run->location), *message.handler(regions_)};
+      add(end_outside_calls(static_cast<std::uint32_t>(issue->location), issue->time_ns, shown.filter),
+          end_in(call, run->start_ns, shown));
+    });
+  }
+  if (arrows.size() > most) arrows.clear();
   return arrows;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "match/active_messages.hpp"
-#include "match/mpi_traffic.hpp"
+#include "match/matcher.hpp"
 
 namespace otfmill::view {
 
@@ -40,12 +40,13 @@ class Arrows {
  public:
   explicit Arrows(scan::Scanner& scanner);
 
-  /// After the pass: one for each message of which both ends are shown.
-  [[nodiscard]] std::vector<Arrow> find(const CallFilter& shown) const;
-  [[nodiscard]] const base::Notes& oddities() const { return mpi_.traffic().oddities; }
+  /// After the pass: one for each message of which both ends are shown, or none if they are more than `most`.
+  [[nodiscard]] std::vector<Arrow> find(const CallFilter& shown, base::Notes* oddities = nullptr,
+                                        std::size_t most = SIZE_MAX) const;
 
  private:
-  const match::MpiMatcher& mpi_;
+  const trace::Regions& regions_;
+  const match::Matcher& mpi_;
   const match::ActiveMatcher* active_;
 };
 

@@ -116,7 +116,8 @@ def test_all_wait_for_the_latest(waits, operation, pattern):
     for location, start, end in zip(archive.ranks(4), (10, 70, 30, 60), (80, 80, 80, 65), strict=True):
         collective(location, operation, start, end)
     name = "MPI_" + operation.capitalize()
-    assert waits(archive) == [(pattern, 0, name, 1, 60, 1), (pattern, 2, name, 1, 40, 1), (pattern, 3, name, 1, 5, 1)]
+    # Rank 3 returned before rank 1 entered, so it cannot have waited for it.
+    assert waits(archive) == [(pattern, 0, name, 1, 60, 1), (pattern, 2, name, 1, 40, 1)]
 
 
 @pytest.mark.parametrize("operation", ["bcast", "scatter"])

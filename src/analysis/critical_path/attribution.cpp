@@ -1,9 +1,12 @@
 // The second pass of the critical path: which calls were running on its segments.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "analysis/critical_path/critical_path.hpp"
 #include "analysis/kept_names.hpp"
+#include "analysis/mask.hpp"
 #include "base/sorted_entries.hpp"
 #include "base/wide_sum.hpp"
 
@@ -12,99 +15,69 @@ namespace {
 
 struct PathTimes {
   base::Int128 on_path = 0;
-  base::Int128 working = 0;  ///< On all threads, without waiting.
+  base::Int128 working = 0;  ///< Without waiting.
+
+  void operator+=(const PathTimes& more) {
+    on_path += more.on_path;
+    working += more.working;
+  }
 };
 
-/// By the code of a name.
-struct TimesByName {
+/// By location and region, which is `no_index` outside any call.
+struct TimesByPlace {
+  base::KeyIndex places;
   std::vector<PathTimes> times;
 
-  PathTimes& operator[](std::uint32_t name) {
-    if (name >= times.size()) times.resize(name + 1);
-    return times[name];
+  PathTimes& at(std::uint32_t location, std::uint32_t region) {
+    const std::uint32_t place = places.number_of({location, region});
+    if (place == times.size()) times.emplace_back();
+    return times[place];
   }
-  void merge(const TimesByName& other, const scan::Renumbering& theirs) {
-    for (std::uint32_t name = 0; name < other.times.size(); ++name) {
-      PathTimes& sums = (*this)[theirs.name(name)];
-      sums = {sums.on_path + other.times[name].on_path, sums.working + other.times[name].working};
-    }
+  void merge(const TimesByPlace& other, const scan::Renumbering& theirs) {
+    for (std::size_t place = 0; place < other.times.size(); ++place)
+      at(other.places[place].first, theirs.region(other.places[place].second)) += other.times[place];
   }
-  static auto fields(auto& it) { return std::tie(it.times); }
+  static auto fields(auto& it) { return std::tie(it.places, it.times); }
 };
 
-class PathAttribution final : public scan::Merging<TimesByName> {
+class PathAttribution final : public scan::Merging<TimesByPlace> {
  public:
-  PathAttribution(scan::Scanner& scanner, std::vector<scan::Reach> threads, const std::vector<PathSegment>& path)
-      : Merging({{.window = scanner.filter().window, .owners = scan::OwnerDetail::frames}, std::move(threads)}),
-        window_(scanner.filter().window),
-        names_(scanner.shared<KeptNames>()),
-        keeps_outside_(scanner.filter().regions.placeholders),
-        segments_(needs.locations.size()) {
-    for (const PathSegment& segment : path) {
-      const trace::Window part = window_.within({segment.start_ns, segment.end_ns});
-      std::vector<Segment>& own = segments_[segment.location];
-      own.push_back({part, own.empty() ? 0 : own.back().before + own.back().time.length()});
-      length += part.length();
-    }
+  PathAttribution(const scan::Scanner& scanner, const CriticalPath& path)
+      : Merging(
+            {{.window = scanner.filter().window, .owners = scan::OwnerDetail::switches}, match::all_threads(scanner)}),
+        scanner_(scanner),
+        segments_(path.segments),
+        waits_(path.waits.by_location) {
+    std::ranges::replace(needs.locations, scan::Reach::peer, scan::Reach::none);
   }
 
-  std::int64_t length = 0;
+  void prepare() override {
+    segments_.send_to_readers(scanner_.crew());
+    waits_.send_to_readers(scanner_.crew());
+  }
 
  private:
-  struct Segment {
-    trace::Window time;
-    std::int64_t before;  ///< The path's time on this location until then.
-  };
-
-  void add(const scan::Piece& piece, TimesByName& by_name) const override {
-    const auto& frames = piece.owners.frames;
-    if (frames.empty() || !window_.overlaps(frames[0].begin, frames[0].end)) return;
-    const std::vector<Segment>& segments = segments_[piece.location->index];
-    const auto first_after = [&](auto from, std::int64_t time) {
-      if (from == segments.end() || from->time.from > time) return from;
-      return std::partition_point(from, segments.end(), [&](const Segment& one) { return one.time.from <= time; });
-    };
-    const auto path_until = [&](auto after, std::int64_t time) {
-      return after == segments.begin() ? 0 : after[-1].before + std::min(time, after[-1].time.to) - after[-1].time.from;
-    };
-    const auto add_to = [&](std::uint32_t frame, std::int64_t on_path, std::int64_t working) {
-      const std::uint32_t outside = keeps_outside_ ? names_.outside : KeptNames::dropped;
-      const std::uint32_t name = frame == scan::Owners::outside ? outside : names_[frames[frame].region];
-      if (name == KeptNames::dropped) return;
-      PathTimes& times = by_name[name];
-      times = {times.on_path + on_path, times.working + working};
-    };
-    auto next = segments.begin();
-    for (std::uint32_t index = 0; index < frames.size(); ++index) {
-      const trace::Window time = window_.within({frames[index].begin, frames[index].end});
-      next = first_after(next, time.from);
-      const std::int64_t on_path = path_until(first_after(next, time.to), time.to) - path_until(next, time.from);
-      add_to(index, on_path, time.length());
-      if (index > 0) add_to(frames[index].parent, -on_path, -time.length());
-    }
+  void add(const scan::Piece& piece, TimesByPlace& by_place) const override {
+    const trace::Window window = scanner_.filter().window;
+    const auto all = [](const auto& /*interval*/) { return true; };
+    Mask path(segments_, piece, window, all);
+    Mask waits(waits_, piece, window, all);
+    piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
+      const std::int64_t time = window.within({from, to}).length();
+      if (time == 0) return;
+      const std::uint32_t region = frame == scan::Owners::outside ? match::no_index : piece.owners.frames[frame].region;
+      by_place.at(piece.location->index, region) += {path.covered(from, to), time - waits.covered(from, to)};
+    });
   }
 
-  trace::Window window_;
-  const KeptNames& names_;
-  bool keeps_outside_;
-  std::vector<std::vector<Segment>> segments_;  ///< By location.
+  const scan::Scanner& scanner_;
+  scan::Spools<PathSegment> segments_;
+  scan::Spools<match::Wait> waits_;
 };
 
-table::Batch path_rows(scan::Scanner& scanner, PathAttribution& attribution,
-                       const std::vector<WaitState>& wait_states) {
-  const std::vector<scan::Reach>& threads = attribution.needs.locations;
-  const KeptNames& kept = scanner.shared<KeptNames>();
-  TimesByName& times = attribution.result();
-  for (const WaitState& state : wait_states) {
-    if (threads[state.location] != scan::Reach::none && kept[state.region] != KeptNames::dropped)
-      times[kept[state.region]].working -= scanner.filter().window.within({state.start_ns, state.end_ns}).length();
-  }
-  std::map<std::string_view, PathTimes> by_name;
-  for (std::uint32_t name = 0; name < times.times.size(); ++name) {
-    if (times[name].on_path > 0) by_name[(*scanner.archive().regions().names())[name]] = times[name];
-  }
+table::SchemaPtr path_schema() {
   using table::time_column;
-  table::Batch batch(table::make_schema(
+  return table::make_schema(
       {.name = "critical_path",
        .doc = "The time that the critical path spends in each region.",
        .columns =
@@ -113,27 +86,111 @@ table::Batch path_rows(scan::Scanner& scanner, PathAttribution& attribution,
             table::column("path_percent", ColumnType::float64).in(table::Unit::percent).titled("Share"),
             time_column("mean_ns", "Its time without waiting in the mean process.").titled("In the mean process"),
             time_column("excess_ns", "What perfect balance would save.").titled("Excess")},
-       .weight = "path_ns"}));
-  for (const auto& [name, sums] : base::largest_first(by_name, [](const PathTimes& one) { return one.on_path; })) {
-    const std::int64_t time = base::saturated(sums.on_path);
-    const std::int64_t mean =
-        base::saturated(std::max<base::Int128>(sums.working, 0) / std::ranges::count(threads, scan::Reach::selected));
-    batch.add_row(name, time, 100 * static_cast<double>(time) / static_cast<double>(attribution.length), mean,
-                  std::max<std::int64_t>(time - mean, 0));
-  }
-  return batch;
+       .weight = "path_ns"});
 }
+
+class PathRows {
+ public:
+  PathRows(scan::Scanner& scanner, const CriticalPath& path)
+      : scanner_(scanner), path_(path), names_(scanner.shared<KeptNames>()), roles_(scanner.shared<match::Roles>()) {
+    const trace::Window window = scanner.filter().window;
+    length_ = static_cast<double>(path.waits.matcher.span().within(window).length());
+    if (scanner.filter().regions.placeholders) add_late_starts();
+  }
+
+  void add(std::uint32_t location, std::uint32_t region, PathTimes times) {
+    if (match::is_mpi(roles_[region])) in_mpi_ += times.on_path;
+    if (region != match::no_index) {
+      if (names_[region] != KeptNames::dropped)
+        by_thread_[{(*scanner_.archive().regions().names())[names_[region]], location}] += times;
+    } else if (scanner_.filter().regions.placeholders) {
+      const bool is_stream = scanner_.archive().locations()[location].type == LocationType::accelerator_stream;
+      by_thread_[{is_stream ? "(on a device, outside kernels)" : outside_name, location}] += times;
+    }
+  }
+
+  [[nodiscard]] Result result() const {
+    Result whole{table::Batch(path_schema()), path_.waits.notes};
+    auto by_name = sum_processes();
+    const auto& threads = path_.waits.matcher.facts();
+    if (path_.waits.by_location.by_key.empty() &&
+        std::ranges::count_if(threads, [](const auto& one) { return one.span.has_value(); }) > 1) {
+      whole.notes.push_back({NoteKind::assumption,
+                             "The trace shows no thread waiting for another, so there is nothing to follow: the path "
+                             "is only the main thread that ends last."});
+      if (2 * static_cast<double>(by_name[outside_name].on_path) > length_) return whole;
+    }
+    const std::int64_t processes = count_processes();
+    for (const auto& [name, sums] : base::largest_first(by_name, [](const PathTimes& one) { return one.on_path; })) {
+      const std::int64_t time = base::saturated(sums.on_path);
+      const std::int64_t mean = base::saturated(sums.working / processes);
+      if (time > 0)
+        whole.table.add_row(name, time, 100 * static_cast<double>(time) / length_, mean,
+                            std::max<std::int64_t>(time - mean, 0));
+    }
+    if (const double share = 100 * static_cast<double>(in_mpi_) / length_; share >= 1) {
+      whole.notes.push_back(
+          {NoteKind::remark, fmt::format("{:.3g}% of the path is time in MPI that is not waiting for a peer: starting "
+                                         "up, moving data, polling, or lacking a CPU.",
+                                         share)});
+    }
+    return whole;
+  }
+
+ private:
+  void add_late_starts() {
+    const match::Matcher& matcher = path_.waits.matcher;
+    const trace::Filter& filter = scanner_.filter();
+    for (const std::uint32_t thread : matcher.main_threads()) {
+      if (thread == match::no_index || filter.locations[thread] == 0) continue;
+      PathTimes& times = by_thread_[{late_start_name, thread}];
+      times.working = filter.window.within({matcher.span().from, matcher.facts()[thread].span->from}).length();
+      if (thread == path_.late_start.location)
+        times.on_path = filter.window.within({path_.late_start.start, path_.late_start.end}).length();
+    }
+  }
+
+  [[nodiscard]] std::int64_t count_processes() const {
+    const auto has_events = [&](const trace::Location* location) {
+      return scanner_.filter().locations[location->index] != 0 && path_.waits.matcher.facts()[location->index].span;
+    };
+    return std::max<std::int64_t>(
+        1, std::ranges::count_if(scanner_.archive().locations().processes(), [&](const auto& process) {
+          return std::ranges::any_of(process.locations, has_events);
+        }));
+  }
+
+  /// A process works in a region for the mean time of those of its threads that do.
+  [[nodiscard]] std::map<std::string_view, PathTimes> sum_processes() const {
+    std::map<std::pair<std::string_view, std::uint32_t>, std::pair<PathTimes, int>> by_process;
+    for (const auto& [key, times] : by_thread_) {
+      auto& [sums, threads] = by_process[{key.first, scanner_.archive().locations()[key.second].process}];
+      sums += times;
+      threads += times.working > 0 ? 1 : 0;
+    }
+    std::map<std::string_view, PathTimes> by_name;
+    for (const auto& [key, sums] : by_process)
+      by_name[key.first] += {sums.first.on_path, sums.first.working / std::max(sums.second, 1)};
+    return by_name;
+  }
+
+  const scan::Scanner& scanner_;
+  const CriticalPath& path_;
+  const KeptNames& names_;
+  const match::Roles& roles_;
+  double length_;
+  base::Int128 in_mpi_ = 0;
+  std::map<std::pair<std::string_view, std::uint32_t>, PathTimes> by_thread_;
+};
 
 }  // namespace
 
-Step attribute_critical_path(scan::Scanner& scanner, WaitStates& waits, const std::vector<PathSegment>& path) {
-  std::vector<scan::Reach> threads = scan::only_selected(scanner.archive(), scanner.filter());
-  const std::vector<std::uint8_t> eligible = path_threads(scanner.archive(), waits.traffic());
-  for (std::size_t index = 0; index < threads.size(); ++index) {
-    if (eligible[index] == 0) threads[index] = scan::Reach::none;
-  }
-  return [&scanner, &waits, &attribution = scanner.add<PathAttribution>(std::move(threads), path)] {
-    return Result{path_rows(scanner, attribution, waits.all()), waits.traffic().oddities};
+Step attribute_critical_path(scan::Scanner& scanner, const CriticalPath& path) {
+  return [&scanner, &path, &found = scanner.add<PathAttribution>(path).result()] {
+    PathRows rows(scanner, path);
+    for (std::size_t place = 0; place < found.times.size(); ++place)
+      rows.add(found.places[place].first, found.places[place].second, found.times[place]);
+    return rows.result();
   };
 }
 

@@ -1,30 +1,38 @@
+// The chain of work, free of waiting, that runs from the start of a run to its end.
 #pragma once
 
-// The chain of work, free of waiting, that runs from the start of a run to its end.
-
-#include <cstdint>
-#include <vector>
-
-#include "analysis/waits/waits.hpp"
+#include "analysis/declaration.hpp"
+#include "analysis/waits/choice.hpp"
 #include "otfmill/communication.hpp"
 
 namespace otfmill::analysis {
 
 struct PathSegment {
-  std::int64_t start_ns = 0;
-  std::int64_t end_ns = 0;
-  std::uint32_t location = 0;  ///< In `Locations`.
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint64_t location = 0;  ///< In `Locations`.
+
+  [[nodiscard]] scan::SortKey order() const { return {end, start, 0}; }
 };
 
-/// By location: 1 where the path may run, which is on each main thread and on every other that communicates.
-std::vector<std::uint8_t> path_threads(const trace::Archive& archive, const match::MpiTraffic& traffic);
+/// The path of the whole run, which the leader finds after the first pass.
+class CriticalPath {
+ public:
+  /// Adds its consumers to the scanner.
+  explicit CriticalPath(scan::Scanner& scanner);
 
-/// The path of the whole run, in time order. Each segment starts where the one before it ends.
-std::vector<PathSegment> find_critical_path(const trace::Archive& archive, const match::MpiTraffic& traffic,
-                                            const std::vector<WaitState>& wait_states);
+  const match::Waits& waits;
+  /// By location. Each starts where another ends.
+  scan::Spools<PathSegment> segments;
+  /// The part before the first event of the process in which the path starts.
+  PathSegment late_start;
+
+ private:
+  void walk(const scan::Scanner& scanner);
+};
 
 /// Adds the consumer of a second pass, which finds the calls that run on the path.
-Step attribute_critical_path(scan::Scanner& scanner, WaitStates& waits, const std::vector<PathSegment>& path);
+Step attribute_critical_path(scan::Scanner& scanner, const CriticalPath& path);
 
 Declaration declare_critical_path();
 

@@ -27,7 +27,9 @@ std::vector<scan::Reach> with_neighbours(const trace::Archive& archive, const tr
 SeriesReader::SeriesReader(const scan::Scanner& scanner, trace::Choice wanted)
     : PerLocation(scanner.archive(), {{.samples = true}, with_neighbours(scanner.archive(), scanner.filter())}),
       locations_(scanner.archive().locations()),
-      wanted_(std::move(wanted)) {}
+      wanted_(std::move(wanted)) {
+  needs.merged_everywhere = true;
+}
 
 void SeriesReader::in_order(const scan::Piece& piece) {
   RecordedSeries& recorded = state_of(piece);

@@ -268,6 +268,7 @@ Profiler::Profiler(scan::Scanner& scanner, const ProfileSettings& settings)
   const bool counts = !layout_.counters.empty();
   needs.contents = {
       .window = counts ? trace::Window{} : layout_.window, .samples = counts, .owners = scan::OwnerDetail::frames};
+  needs.splits = !counts;
 }
 
 ProfileSums Profiler::no_sums() const {
@@ -275,12 +276,14 @@ ProfileSums Profiler::no_sums() const {
 }
 
 void Profiler::begin(const scan::ScanPlan& plan) {
-  // A location that is not in the plan may be read by another rank. It counts as a piece that never comes.
+  // A location that is not wholly in the plan may be read by another rank. It counts as a piece that never comes.
   pieces_left_.assign(layout_.selected_locations.begin(), layout_.selected_locations.end());
   for (const scan::EventFile& file : plan.files) {
     const std::uint32_t location = file.location->index;
+    const bool whole = file.first_chunk + file.first_consumed == 0 && file.end_chunk > 0 &&
+                       plan.extent({static_cast<std::uint32_t>(&file - plan.files.data()), file.end_chunk - 1}).last;
     if (needs.locations[location] != scan::Reach::none)
-      pieces_left_[layout_.group_of[location]] += file.end_chunk - file.first_chunk - 1;
+      pieces_left_[layout_.group_of[location]] += file.end_chunk - file.first_chunk - (whole ? 1 : 0);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "match/active_messages.hpp"
-#include "match/mpi_traffic.hpp"
+#include "match/matcher.hpp"
 
 namespace otfmill::conversion {
 namespace {
@@ -20,9 +20,36 @@ bool keeps_moment(const trace::Filter& filter, std::uint32_t location, std::int6
 
 /// A field of something that may be absent.
 template <class Whole, class Field>
-std::optional<Field> field_of(const std::optional<Whole>& whole, Field Whole::*field) {
-  return whole ? std::optional(*whole.*field) : std::nullopt;
+std::optional<Field> field_of(const Whole* whole, Field Whole::*field) {
+  return table::only_if(whole != nullptr, whole != nullptr ? whole->*field : Field{});
 }
+
+std::optional<std::uint64_t> if_given(std::uint64_t number) {
+  return table::only_if(number != match::not_given, number);
+}
+
+/// Collects the rows of one part into batches.
+class Part {
+ public:
+  Part(const table::SchemaPtr& schema, const RowSink& sink, std::size_t number = 0, unsigned thread = 0)
+      : rows_(schema), sink_(sink), number_(number), thread_(thread) {}
+
+  template <class... Values>
+  void add_row(const Values&... values) {
+    rows_.add_row(values...);
+    if (rows_.rows() == table::batch_rows) flush();
+  }
+  void flush() {
+    if (rows_.rows() > 0) sink_.take(rows_, number_, thread_);
+    rows_.clear();
+  }
+
+ private:
+  table::Batch rows_;
+  const RowSink& sink_;
+  std::size_t number_;
+  unsigned thread_;
+};
 
 table::SchemaPtr messages_schema() {
   using enum ColumnType;
@@ -42,22 +69,38 @@ table::SchemaPtr messages_schema() {
        table::column("receive_call", int64, "The same for the receive's event.").or_null()});
 }
 
-void add_messages(const trace::Archive& archive, const trace::Filter& filter, const match::MpiTraffic& traffic,
-                  table::Batch& batch) {
-  const auto call_of = [&](std::uint32_t call) {
-    return table::only_if(traffic.calls[call].event != 0, traffic.calls[call].event);
+void add_message(const scan::Scanner& scanner, const match::Operation& send, const match::Operation& receive,
+                 Part& part) {
+  if (!under_way_in(scanner.filter().window, send.time, receive.time) ||
+      !match::keeps_either_end(scanner.filter(), send, &receive))
+    return;
+  const trace::Location& sender = scanner.archive().locations()[send.posting.location];
+  const trace::Location& receiver = scanner.archive().locations()[receive.completing.location];
+  part.add_row(sender.rank, receiver.rank, sender.id.value, send.event, receiver.id.value, receive.event,
+               send.communicator, send.tag, send.bytes, send.time, receive.time,
+               table::only_if(send.call_event != 0, send.call_event),
+               table::only_if(receive.call_event != 0, receive.call_event));
+}
+
+FillRows start_messages(scan::Scanner& scanner) {
+  return [&scanner, &matcher = scanner.shared<match::Matcher>().want({.messages = true})](
+             const table::SchemaPtr& schema, const RowSink& sink) {
+    std::vector<match::Oddities> found(matcher.lanes());
+    const auto fill = [&](std::size_t lane, unsigned thread) {
+      Part part(schema, sink, lane, thread);
+      const auto visit = [&](const match::Operation* send, const match::Operation* receive) {
+        if (send != nullptr && receive != nullptr && !match::is_probe(receive))
+          add_message(scanner, *send, *receive, part);
+      };
+      matcher.each_message(lane, visit, found[lane]);
+      part.flush();
+    };
+    if (sink.is_parallel) scanner.in_parallel(matcher.lanes(), matcher.message_bytes(), fill);
+    for (std::size_t lane = 0; !sink.is_parallel && lane < matcher.lanes(); ++lane) fill(lane, 0);
+    match::Oddities all = matcher.oddities;
+    for (const match::Oddities& more : found) all += more;
+    return all.notes(scanner.crew());
   };
-  for (const match::MessageEnd& send : traffic.sends) {
-    if (send.partner == match::no_index) continue;
-    const match::MessageEnd& receive = traffic.receives[send.partner];
-    if (!under_way_in(filter.window, send.time_ns, receive.time_ns) || !match::keeps_either_end(filter, traffic, send))
-      continue;
-    const trace::Location& sender = archive.locations()[send.location];
-    const trace::Location& receiver = archive.locations()[receive.location];
-    batch.add_row(sender.rank, receiver.rank, sender.id.value, send.event, receiver.id.value, receive.event,
-                  send.communicator.value, send.tag, send.bytes, send.time_ns, receive.time_ns,
-                  call_of(send.posting_call), call_of(receive.completing_call));
-  }
 }
 
 table::SchemaPtr active_messages_schema() {
@@ -78,25 +121,26 @@ table::SchemaPtr active_messages_schema() {
        table::column("handler_location", uint64, "The location that ran its handler.").or_null()});
 }
 
-void add_active_messages(const trace::Archive& archive, const trace::Filter& filter,
-                         const match::ActiveTraffic& traffic, table::Batch& batch) {
-  const trace::Locations& locations = archive.locations();
-  const auto location_of = [&](const auto& end) {
-    return end ? std::optional(locations[end->location].id.value) : std::nullopt;
+match::Oddities add_active_messages(const scan::Scanner& scanner, const match::ActiveMatcher& matcher, Part& part) {
+  const trace::Locations& locations = scanner.archive().locations();
+  const auto location_of = [&](const auto* end) {
+    return table::only_if(end != nullptr, end != nullptr ? locations[end->location].id.value : 0);
   };
-  for (const match::ActiveMessage& message : traffic.messages) {
-    const auto& [issue, run, hops] = message;
-    const std::int64_t first = issue ? issue->time_ns : run->start_ns;
-    const std::int64_t last = run ? run->end_ns.value_or(run->start_ns) : first;
-    if (!under_way_in(filter.window, first, last) || !match::keeps_either_end(filter, message)) continue;
+  return matcher.each_message([&](const match::ActiveMessage& message) {
+    const auto [issue, run, hops] = message;
+    const std::int64_t first = issue != nullptr ? issue->time_ns : run->start_ns;
+    const std::optional<std::int64_t> end = run != nullptr ? run->end_ns() : std::nullopt;
+    const std::int64_t last = end.value_or(run != nullptr ? run->start_ns : first);
+    if (!under_way_in(scanner.filter().window, first, last) || !match::keeps_either_end(scanner, message)) return;
     std::optional<std::string_view> handler;
-    if (const auto region = message.handler()) handler = archive.regions().name(*region);
-    batch.add_row(message.id(), issue && issue->parent != 0 ? std::optional(issue->parent) : std::nullopt, handler,
-                  issue ? locations[issue->location].rank : std::nullopt, message.destination(locations),
-                  field_of(issue, &match::MessageIssue::bytes), field_of(issue, &match::MessageIssue::time_ns),
-                  field_of(run, &match::HandlerRun::start_ns), run ? run->end_ns : std::nullopt, hops,
-                  location_of(issue), location_of(run));
-  }
+    if (const auto region = message.handler(scanner.archive().regions()))
+      handler = scanner.archive().regions().name(*region);
+    const std::uint64_t parent = issue != nullptr ? issue->parent : 0;
+    part.add_row(message.id(), table::only_if(parent != 0, parent), handler,
+                 issue != nullptr ? locations[issue->location].rank : std::nullopt, message.destination(locations),
+                 field_of(issue, &match::MessageIssue::bytes), field_of(issue, &match::MessageIssue::time_ns),
+                 field_of(run, &match::HandlerRun::start_ns), end, hops, location_of(issue), location_of(run));
+  });
 }
 
 table::SchemaPtr hops_schema() {
@@ -109,13 +153,13 @@ table::SchemaPtr hops_schema() {
        table::column("time_ns", int64, "When it was forwarded.")});
 }
 
-void add_hops(const trace::Archive& archive, const trace::Filter& filter, const match::ActiveTraffic& traffic,
-              table::Batch& batch) {
-  for (const match::Hop& hop : traffic.hops) {
-    const trace::Location& location = archive.locations()[hop.location];
-    if (keeps_moment(filter, hop.location, hop.time_ns))
-      batch.add_row(hop.id, location.id.value, location.rank, hop.next, hop.time_ns);
-  }
+match::Oddities add_hops(const scan::Scanner& scanner, const match::ActiveMatcher& matcher, Part& part) {
+  matcher.hops.all().each([&](const match::Hop& hop) {
+    const trace::Location& location = scanner.archive().locations()[hop.location];
+    if (keeps_moment(scanner.filter(), location.index, hop.time_ns))
+      part.add_row(hop.id, location.id.value, location.rank, if_given(hop.next), hop.time_ns);
+  });
+  return {};
 }
 
 table::SchemaPtr flushes_schema() {
@@ -129,13 +173,14 @@ table::SchemaPtr flushes_schema() {
        table::column("bytes", uint64, "Its size."), table::column("time_ns", int64, "When it was flushed.")});
 }
 
-void add_flushes(const trace::Archive& archive, const trace::Filter& filter, const match::ActiveTraffic& traffic,
-                 table::Batch& batch) {
-  for (const match::Flush& flush : traffic.flushes) {
-    const trace::Location& location = archive.locations()[flush.location];
-    if (keeps_moment(filter, flush.location, flush.time_ns))
-      batch.add_row(location.id.value, location.rank, flush.destination, flush.messages, flush.bytes, flush.time_ns);
-  }
+match::Oddities add_flushes(const scan::Scanner& scanner, const match::ActiveMatcher& matcher, Part& part) {
+  matcher.flushes.all().each([&](const match::Flush& flush) {
+    const trace::Location& location = scanner.archive().locations()[flush.location];
+    if (keeps_moment(scanner.filter(), location.index, flush.time_ns))
+      part.add_row(location.id.value, location.rank, if_given(flush.destination), if_given(flush.messages), flush.bytes,
+                   flush.time_ns);
+  });
+  return {};
 }
 
 table::SchemaPtr barriers_schema() {
@@ -153,21 +198,27 @@ table::SchemaPtr barriers_schema() {
        table::column("pending_bytes", uint64, "The bytes that waited in its buffers.").or_null()});
 }
 
-void add_barriers(const trace::Archive& archive, const trace::Filter& filter, const match::ActiveTraffic& traffic,
-                  table::Batch& batch) {
-  for (const auto& [index, start, end, at_start, at_end] : traffic.barriers) {
-    if (filter.locations[index] == 0 || !filter.window.overlaps(start, end.value_or(INT64_MAX))) continue;
-    const trace::Location& location = archive.locations()[index];
-    batch.add_row(location.id.value, location.rank, start, end, at_start.sent, at_start.handled, at_start.pending_bytes,
-                  at_end.sent, at_end.handled, at_end.pending_bytes);
-  }
+match::Oddities add_barriers(const scan::Scanner& scanner, const match::ActiveMatcher& matcher, Part& part) {
+  matcher.barriers.all().each([&](const match::RuntimeBarrier& barrier) {
+    const auto& [index, event, start, duration, at_start, at_end] = barrier;
+    const auto end = table::only_if(duration != match::not_given, static_cast<std::int64_t>(start + duration));
+    if (scanner.filter().locations[index] == 0 || !scanner.filter().window.overlaps(start, end.value_or(INT64_MAX)))
+      return;
+    const trace::Location& location = scanner.archive().locations()[index];
+    part.add_row(location.id.value, location.rank, start, end, if_given(at_start[0]), if_given(at_start[1]),
+                 if_given(at_start[2]), if_given(at_end[0]), if_given(at_end[1]), if_given(at_end[2]));
+  });
+  return {};
 }
 
-template <class Matcher, auto AddRows>
-FillRows start_matching(scan::Scanner& scanner) {
-  return [&scanner, &matcher = scanner.shared<Matcher>()](table::Batch& rows, base::Notes& notes) {
-    AddRows(scanner.archive(), scanner.filter(), matcher.traffic(), rows);
-    base::append(notes, matcher.traffic().oddities);
+template <auto AddRows>
+FillRows start_active(scan::Scanner& scanner) {
+  return [&scanner, &matcher = scanner.shared<match::ActiveMatcher>()](const table::SchemaPtr& schema,
+                                                                       const RowSink& sink) {
+    Part part(schema, sink);
+    const match::Oddities oddities = AddRows(scanner, matcher, part);
+    part.flush();
+    return oddities.notes(scanner.crew());
   };
 }
 
@@ -175,11 +226,11 @@ FillRows start_matching(scan::Scanner& scanner) {
 
 std::span<const MatchedTable> matched_tables() {
   static constexpr std::array<MatchedTable, 5> all = {{
-      {"messages", messages_schema, start_matching<match::MpiMatcher, add_messages>},
-      {"active_messages", active_messages_schema, start_matching<match::ActiveMatcher, add_active_messages>},
-      {"hops", hops_schema, start_matching<match::ActiveMatcher, add_hops>},
-      {"flushes", flushes_schema, start_matching<match::ActiveMatcher, add_flushes>},
-      {"barriers", barriers_schema, start_matching<match::ActiveMatcher, add_barriers>},
+      {"messages", messages_schema, start_messages},
+      {"active_messages", active_messages_schema, start_active<add_active_messages>},
+      {"hops", hops_schema, start_active<add_hops>},
+      {"flushes", flushes_schema, start_active<add_flushes>},
+      {"barriers", barriers_schema, start_active<add_barriers>},
   }};
   return all;
 }

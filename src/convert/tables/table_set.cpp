@@ -108,20 +108,20 @@ void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::P
     }
     if (source == Source::matched) table.fill = table.kind->matched->start(scanner);
   }
-  scanner.add<scan::PerThread>(scan::Needs{contents}, std::move(make_worker));
+  scanner.add<scan::PerThread>(
+      scan::Needs{.contents = contents,
+                  .splits = std::ranges::none_of(
+                      tables, [](const ChosenTable& table) { return table.kind->needs_whole_locations(); })},
+      std::move(make_worker));
 }
 
 void whole_table_rows(const ChosenTable& table, const scan::Scanner& scanner, const scan::ScanPlan& plan,
-                      base::Notes& notes, const std::function<void(const table::Batch&)>& take) {
+                      const std::function<void(const table::Batch&)>& take) {
   const TableKind& kind = *table.kind;
   if (kind.source == Source::definitions) definition_rows(plan.archive, *kind.type, table.schema, take);
   if (kind.source == Source::local_definitions)
     local_definition_rows(plan.archive, plan.files, *kind.type, table.schema, take);
   if (kind.source == Source::anomalies) take(anomaly_rows(scanner.report().findings, table.schema));
-  if (kind.source != Source::matched) return;
-  table::Batch rows(table.schema);
-  table.fill(rows, notes);
-  take(rows);
 }
 
 }  // namespace otfmill::conversion

@@ -64,9 +64,8 @@ bool needs_scan(std::span<const ChosenTable> tables);
 /// Adds the consumers of the tables to the scanner. The workers make the rows of those that come from the scan.
 void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::PerThread::MakeWorker make_worker);
 
-/// After the scan, gives the rows of a table that does not come from it, in batches of any size. `notes` gets what the
-/// scanner's warnings do not tell.
+/// After the scan, gives the rows of a table of definitions or anomalies, in batches of any size.
 void whole_table_rows(const ChosenTable& table, const scan::Scanner& scanner, const scan::ScanPlan& plan,
-                      base::Notes& notes, const std::function<void(const table::Batch&)>& take);
+                      const std::function<void(const table::Batch&)>& take);
 
 }  // namespace otfmill::conversion

@@ -57,16 +57,20 @@ void collect(scan::Scanner& scanner, std::vector<Part>& parts, Contents& content
   });
 }
 
-/// Keeps the lines that the timeline can draw.
-void trim_overlays(trace::Window window, Contents& contents) {
-  const auto has_row = [&](std::uint32_t location) { return contents.timeline.row_of[location] != UINT32_MAX; };
-  std::erase_if(contents.critical_path, [&](const analysis::PathSegment& segment) {
-    return !has_row(segment.location) || !window.overlaps(segment.start_ns, segment.end_ns);
-  });
-  if (contents.critical_path.size() > most_overlay_lines) contents.critical_path.clear();
-  std::erase_if(contents.arrows,
-                [&](const Arrow& arrow) { return !has_row(arrow.from.location) || !has_row(arrow.to.location); });
-  if (contents.arrows.size() > most_overlay_lines) contents.arrows.clear();
+/// Adds the lines that the timeline can draw.
+void add_overlays(const scan::Scanner& scanner, const Arrows& arrows, const analysis::CriticalPath& path,
+                  Contents& contents) {
+  trace::Filter drawn = scanner.filter();
+  for (std::size_t location = 0; location < drawn.locations.size(); ++location)
+    drawn.locations[location] &= contents.timeline.row_of[location] != UINT32_MAX ? 1 : 0;
+  if (contents.timeline.bins == 0) contents.arrows = arrows.find({drawn}, nullptr, most_overlay_lines);
+  if (path.waits.by_location.by_key.empty()) return static_cast<void>(contents.tables.erase("critical_path"));
+  for (scan::Spool<analysis::PathSegment>::Reader reader(path.segments.all()); reader.peek() != nullptr; reader.pop()) {
+    const analysis::PathSegment& segment = *reader.peek();
+    if (drawn.locations[segment.location] != 0 && drawn.window.overlaps(segment.start, segment.end))
+      contents.critical_path.push_back(segment);
+    if (contents.critical_path.size() > most_overlay_lines) return contents.critical_path.clear();
+  }
 }
 
 }  // namespace
@@ -75,7 +79,7 @@ Contents read_contents(scan::Scanner& scanner) {
   Contents contents{scanner.add<Survey>()};
   const auto& flame = scanner.add<analysis::Profiler>(analysis::ProfileSettings{{ProfileBy::path}, false, true});
   const Arrows& arrows = scanner.add<Arrows>();
-  analysis::WaitStates& waits = scanner.shared<analysis::WaitStates>();
+  const auto& path = scanner.shared<analysis::CriticalPath>();
   std::vector<Part> parts = start_parts(scanner);
   scanner.scan();
   read_charts(scanner, contents.found, contents.charts);
@@ -86,12 +90,7 @@ Contents read_contents(scan::Scanner& scanner) {
   } while (!parts.empty());
 
   contents.tables.emplace("paths", widest_paths(scanner, flame.sums(), most_flame_nodes));
-  if (contents.timeline.bins == 0) contents.arrows = arrows.find({scanner.filter()});
-  if (waits.all().empty())
-    contents.tables.erase("critical_path");
-  else
-    contents.critical_path = analysis::find_critical_path(scanner.archive(), waits.traffic(), waits.all());
-  trim_overlays(scanner.filter().window, contents);
+  add_overlays(scanner, arrows, path, contents);
   return contents;
 }
 

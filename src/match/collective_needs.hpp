@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "match/records.hpp"
+
+namespace otfmill::match {
+
+/// Finds whom each part of a collective had to wait for: the latest peer that it needed, and that entered before it
+/// returned. Not thread-safe: use one per thread.
+class CollectiveNeeds {
+ public:
+  explicit CollectiveNeeds(const trace::Archive& archive) : archive_(archive) {}
+
+  /// Takes one collective. Returns its pattern, or nothing if no part waits in this kind.
+  std::optional<WaitPattern> take(std::span<const Operation> parts);
+
+  /// The parts that this one needs, by the time of their entry. It may be among them. Valid until the next call.
+  std::span<const Operation* const> needed_by(const Operation& part);
+
+ private:
+  [[nodiscard]] std::size_t group_of(const Operation& part) const;
+  [[nodiscard]] bool is_root(const Operation& part) const;
+
+  const trace::Archive& archive_;
+  WaitPattern pattern_{};
+  bool is_inter_ = false;
+  bool has_sizes_ = false;
+  /// The parts that have something to give, in each group of an inter-communicator.
+  std::array<std::vector<const Operation*>, 2> givers_;
+  std::vector<const Operation*> neighbours_;
+};
+
+}  // namespace otfmill::match

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "scan/scanner.hpp"
+
+namespace otfmill::match {
+
+/// In place of an index, where there is no such location or region.
+constexpr std::uint32_t no_index = UINT32_MAX;
+
+/// The part that a region's calls play in waiting.
+enum class Role : std::uint8_t {
+  none,
+  mpi,
+  mpi_poll,  ///< It only looks at requests or messages, and never waits for them.
+  mpi_init,
+  mpi_finalize,
+  thread_barrier,
+  thread_call,    ///< Any other of a threading library, such as one that takes a lock.
+  device_launch,  ///< It starts a kernel.
+  device_copy,    ///< It starts a copy, and may wait for it.
+  device_wait,
+};
+
+constexpr bool is_mpi(Role role) { return role >= Role::mpi && role <= Role::mpi_finalize; }
+
+/// Names count as well as paradigms, since some tracers give their regions none.
+class Roles {
+ public:
+  explicit Roles(const scan::Scanner& scanner);
+
+  Role operator[](std::uint32_t region) const { return region < roles_.size() ? roles_[region] : Role::none; }
+
+ private:
+  std::vector<Role> roles_;
+};
+
+}  // namespace otfmill::match

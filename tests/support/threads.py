@@ -1,0 +1,28 @@
+"""Thread teams and devices for an `Archive`."""
+
+
+def team(archive, setup, solving, end):
+    """A master that sets up alone, a team whose threads solve for the given times, and a master that finishes."""
+    process = archive.process("one")
+    threads = [archive.location(f"thread {number}", process) for number in range(len(solving))]
+    members = archive.define("group", "", "comm_group", "openmp", 0, list(range(len(solving))))
+    comm = archive.define("comm", "team", members)
+    barrier = archive.region("!$omp implicit barrier", region_role="implicit_barrier", paradigm="openmp")
+    joined = setup + max(solving)
+    threads[0].leaf("setup", 0, setup)
+    threads[0].thread_fork(setup, "openmp", len(solving))
+    for thread, time in zip(threads, solving, strict=True):
+        thread.thread_team_begin(setup, comm)
+        thread.leaf("solve", setup, setup + time)
+        thread.leaf(barrier, setup + time, joined)
+        thread.thread_team_end(joined, comm)
+    threads[0].thread_join(joined, "openmp")
+    threads[0].leaf("finish", joined, end)
+
+
+def with_device(archive):
+    """A host thread and its stream."""
+    for name in ("cudaLaunchKernel", "cudaDeviceSynchronize"):
+        archive.region(name, paradigm="cuda")
+    process = archive.process("one")
+    return archive.location("host", process), archive.location("stream", process, type="accelerator_stream")

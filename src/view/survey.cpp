@@ -2,29 +2,60 @@
 
 #include <atomic>
 
+#include "analysis/energy/sensors.hpp"
+
 namespace otfmill::view {
 
-Survey::Survey(const scan::Scanner& scanner)
-    : PerLocation(scanner.archive(),
-                  {{.window = scanner.filter().window, .samples = true, .owners = scan::OwnerDetail::frames}}),
-      filter_(scanner.filter()) {}
+trace::Window Series::around(trace::Window window) const {
+  std::optional<std::int64_t> before;
+  std::optional<std::int64_t> after;
+  for (const trace::Window& chunk : chunks) {
+    for (const std::int64_t time : {chunk.from, chunk.to}) {
+      if (time < window.from) before = time;
+      if (time > window.to && !after) after = time;
+    }
+  }
+  return {before.value_or(window.from), after.value_or(window.to)};
+}
+
+Survey::Survey(const scan::Scanner& scanner, bool with_energy)
+    : Consumer({{.samples = true, .owners = scan::OwnerDetail::frames}}),
+      archive_(scanner.archive()),
+      filter_(scanner.filter()),
+      states_(archive_.locations().size()) {
+  for (std::uint32_t member = 0; with_energy && member < archive_.members().defined().size(); ++member) {
+    const auto type = analysis::sensor_type(archive_, member);
+    energy_types_.push_back(type && !analysis::is_power(type->kind) ? type : std::nullopt);
+  }
+}
 
 void Survey::in_order(const scan::Piece& piece) {
-  LocationSurvey& location = state_of(piece);
+  LocationSurvey& location = states_[piece.location->index];
   if (!piece.owners.frames.empty())
     trace::widen(location.span, {piece.owners.frames[0].begin, piece.owners.frames[0].end});
+  location.long_frames.add(piece);
   for (const scan::Sample& sample : piece.samples) {
-    if (!piece.is_kept(filter_, sample)) continue;
-    const double value = sample.value().to_double();
-    auto series = location.series.begin() + static_cast<std::ptrdiff_t>(location.place_of(sample));
-    if (series == location.series.end() || series->key != Series::key_of(sample)) {
-      series = location.series.insert(
-          series, Series{.key = Series::key_of(sample), .member = sample.member, .last_value = value});
-    }
-    series->rises |= value > series->last_value;
-    series->falls |= value < series->last_value;
-    series->last_value = value;
+    if (filter_.members.keeps(sample.member)) add_sample(piece, sample, location);
   }
+}
+
+void Survey::add_sample(const scan::Piece& piece, const scan::Sample& sample, LocationSurvey& location) const {
+  const double value = sample.value().to_double();
+  const std::int64_t time = piece.times[sample.event];
+  auto series = location.series.begin() + static_cast<std::ptrdiff_t>(location.place_of(sample));
+  if (series == location.series.end() || series->key != Series::key_of(sample)) {
+    series = location.series.insert(
+        series, Series{.key = Series::key_of(sample), .member = sample.member, .last_value = value});
+  }
+  series->rises |= value > series->last_value;
+  series->falls |= value < series->last_value;
+  series->in_window |= filter_.window.contains(time);
+  series->last_value = value;
+  if (series->chunks.empty() || series->last_chunk != piece.chunk) series->chunks.push_back({time, time});
+  series->chunks.back().to = time;
+  series->last_chunk = piece.chunk;
+  if (sample.member < energy_types_.size() && energy_types_[sample.member])
+    series->readings.push_back({time, analysis::reading_of(sample.value())});
 }
 
 void Survey::process(const scan::Piece& piece) {
@@ -37,13 +68,19 @@ void Survey::process(const scan::Piece& piece) {
     own_calls += owners.counts_as_call(index, filter_.window) ? 1 : 0;
     own_slices += index > owners.inherited || frame.begin < filter_.window.from ? 1 : 0;
   }
-  std::atomic_ref(state_of(piece).calls).fetch_add(own_calls, std::memory_order_relaxed);
-  std::atomic_ref(state_of(piece).slices).fetch_add(own_slices, std::memory_order_relaxed);
+  std::atomic_ref(states_[piece.location->index].calls).fetch_add(own_calls, std::memory_order_relaxed);
+  std::atomic_ref(states_[piece.location->index].slices).fetch_add(own_slices, std::memory_order_relaxed);
 }
 
 void Survey::finish() {
   std::optional<trace::Window> all;
-  for (const LocationSurvey& location : states()) {
+  for (LocationSurvey& location : states_) {
+    for (Series& series : location.series) {
+      if (series.readings.empty()) continue;
+      const std::string& name = archive_.members().name(series.member);
+      const auto type = analysis::type_by_readings(*energy_types_[series.member], name, series.readings);
+      series.energy.emplace(type, std::move(series.readings));
+    }
     calls += location.calls;
     slices += location.slices;
     if (location.span) trace::widen(all, *location.span);

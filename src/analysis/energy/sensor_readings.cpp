@@ -5,13 +5,6 @@
 namespace otfmill::analysis {
 namespace {
 
-/// A double cannot tell apart the values just below 2^64. As negative numbers they are exact, and rise through 0.
-double reading_of(Value value) {
-  constexpr std::uint64_t near_the_top = std::uint64_t{3} << 62;
-  if (value.type == ValueType::uint64 && value.bits >= near_the_top) value.type = ValueType::int64;
-  return value.to_double();
-}
-
 std::vector<scan::Reach> with_neighbours(const trace::Archive& archive, const trace::Filter& filter) {
   std::set<std::uint32_t> hosts;
   for (const trace::Location& location : archive.locations()) {
@@ -23,6 +16,13 @@ std::vector<scan::Reach> with_neighbours(const trace::Archive& archive, const tr
 }
 
 }  // namespace
+
+/// A double cannot tell apart the values just below 2^64. As negative numbers they are exact, and rise through 0.
+double reading_of(Value value) {
+  constexpr std::uint64_t near_the_top = std::uint64_t{3} << 62;
+  if (value.type == ValueType::uint64 && value.bits >= near_the_top) value.type = ValueType::int64;
+  return value.to_double();
+}
 
 SeriesReader::SeriesReader(const scan::Scanner& scanner, trace::Choice wanted)
     : PerLocation(scanner.archive(), {{.samples = true}, with_neighbours(scanner.archive(), scanner.filter())}),

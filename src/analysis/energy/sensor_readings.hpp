@@ -10,6 +10,8 @@
 
 namespace otfmill::analysis {
 
+double reading_of(Value value);
+
 /// What one location recorded of one member of one metric.
 struct Series {
   const trace::Location* recorder = nullptr;

@@ -189,10 +189,8 @@ Sensors sensors_of(const scan::Scanner& scanner, const EnergyOptions& options, s
   for (Series& series : all_series) {
     if (!filter.members.keeps(series.member) || (!by_default && !assumed.asked_for[series.member])) continue;
     SensorType type = *assumed.types[series.member];
-    if (type.kind == SensorKind::interval && !assumed.kind_given[series.member] &&
-        holds_totals(archive.members().name(series.member), series.readings)) {
-      type.kind = SensorKind::counter;
-    }
+    if (!assumed.kind_given[series.member])
+      type = type_by_readings(type, archive.members().name(series.member), series.readings);
     const SensorScope scope = coverage.scope_of(series, type);
     const std::uint32_t host = coverage.host_of(scope, series);
     candidates.push_back({&series, type, scope, host, coverage.device_of(host, type)});
@@ -220,6 +218,11 @@ Sensors sensors_of(const scan::Scanner& scanner, const EnergyOptions& options, s
 }
 
 }  // namespace
+
+SensorType type_by_readings(SensorType declared, std::string_view name, const std::vector<Reading>& readings) {
+  if (declared.kind == SensorKind::interval && holds_totals(name, readings)) declared.kind = SensorKind::counter;
+  return declared;
+}
 
 std::function<Sensors()> read_sensors(scan::Scanner& scanner, const EnergyOptions& options) {
   // Those that were not asked for are read too, since they tell how the devices are numbered.

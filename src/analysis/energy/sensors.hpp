@@ -36,6 +36,9 @@ struct Sensors {
   bool overlap = false;
 };
 
+/// The declared type, unless the readings refute it.
+SensorType type_by_readings(SensorType declared, std::string_view name, const std::vector<Reading>& readings);
+
 /// Adds a consumer that reads the sensors of the selected threads, wherever they were recorded. After the pass, the
 /// function chooses among them. Throws `SelectionError` or `UsageError`.
 std::function<Sensors()> read_sensors(scan::Scanner& scanner, const EnergyOptions& options);

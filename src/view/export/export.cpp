@@ -129,7 +129,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   };
   scan::Scanner scanner(archive, read);
   const CallFilter shown{scanner.filter(), options.min_duration_ns};
-  const Survey& found = scanner.add<Survey>();
+  const Survey& found = scanner.add<Survey>(false);
   const Arrows* const messages = options.flows ? &scanner.add<Arrows>() : nullptr;
   scanner.scan();
   FlowAnchors anchors = find_flows(messages, shown, summary);

@@ -36,7 +36,7 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, con
   for (const trace::Location* location : archive.locations().in_display_order()) {
     const LocationSurvey& surveyed = found.states()[location->index];
     const bool has_thread = surveyed.slices != 0 || has_instants[location->index];
-    if (!has_thread && (!with_counters || surveyed.series.empty())) continue;
+    if (!has_thread && (!with_counters || std::ranges::none_of(surveyed.series, &Series::in_window))) continue;
     if (previous == nullptr || previous->process != location->process) {
       add(Track::Kind::process, archive.locations().process_label(*location));
       uses_of_name.clear();
@@ -47,6 +47,10 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, con
     if (has_thread) locations[location->index].thread = add(Track::Kind::thread, thread);
     if (!with_counters) continue;
     for (const Series& series : surveyed.series) {
+      if (!series.in_window) {
+        locations[location->index].counters.emplace_back();
+        continue;
+      }
       const MetricMeaning meaning = meaning_of(archive, series.member);
       std::string name = archive.members().name(series.member);
       if (location->type != LocationType::metric) name += fmt::format(" ({})", thread);

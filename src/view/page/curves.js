@@ -140,8 +140,7 @@ class ChartView {
       context.setLineDash(isDashed(index) ? [5, 3] : []);
       context.beginPath();
       values.forEach((value, point) => {
-        // A rate holds for the whole interval before its point.
-        if (chart.isRate && point > 0) context.lineTo(view.xOf(times[point - 1]), yOf(value));
+        if (chart.hasSteps && point > 0) context.lineTo(view.xOf(times[point - 1]), yOf(value));
         context.lineTo(view.xOf(times[point]), yOf(value));
       });
       if (values.length === 1) context.arc(view.xOf(times[0]), yOf(values[0]), 1.5, 0, 2 * Math.PI);

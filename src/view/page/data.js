@@ -40,7 +40,17 @@
  */
 
 /** @typedef {{label: string, times: number[], values: number[]}} Curve */
-/** @typedef {{name: string, unit: string, isRate: boolean, isSensor: boolean, series: number, curves: Curve[]}} Chart */
+/**
+ * @typedef {object} Chart
+ * @property {number} member Tells charts of one name apart.
+ * @property {string} name
+ * @property {string} unit
+ * @property {boolean} isRate
+ * @property {boolean} hasSteps Whether a value holds all the way from the time before.
+ * @property {boolean} isSensor
+ * @property {number} series
+ * @property {Curve[]} curves
+ */
 /** @typedef {{firstRank: number, lastRank: number, ranksPerCell: number, messages: number[][], bytes: number[][]}} HeatMap */
 
 /**

@@ -1,9 +1,8 @@
 #include "view/report/curves.hpp"
 
-#include <cmath>
 #include <map>
 
-#include "view/metric_meaning.hpp"
+#include "view/report/curve_tracer.hpp"
 
 namespace otfmill::view {
 namespace {
@@ -15,60 +14,13 @@ constexpr std::size_t most_curves_in_a_chart = 16;
 constexpr std::size_t most_points = 80'000;
 constexpr std::size_t most_points_in_a_curve = 4000;
 
-/// Turns the samples of one series into at most one point for each step of time.
-class CurveTracer {
- public:
-  CurveTracer(Curve& curve, Kind kind, double scale, std::int64_t step_ns)
-      : curve_(&curve), kind_(kind), scale_(scale), step_ns_(step_ns) {}
-
-  void add(std::int64_t time, double value) {
-    if (!std::isfinite(value) || time < time_) return;
-    if (time >= step_end_) {
-      end_point();
-      step_end_ = (time / step_ns_ + 1) * step_ns_;
-    }
-    // A total that falls has wrapped round or was reset: that interval tells nothing.
-    if (kind_ == Kind::level) {
-      amount_ += value;
-      weight_ += 1;
-    } else if (started_ && (kind_ == Kind::increase || value >= value_)) {
-      amount_ += kind_ == Kind::increase ? value : value - value_;
-      weight_ += static_cast<double>(time - time_) / trace::nanoseconds_per_second;
-    }
-    started_ = true;
-    time_ = time;
-    value_ = value;
-  }
-
-  void end_point() {
-    if (weight_ == 0) return;
-    if (const double value = amount_ / weight_ * scale_; std::isfinite(value)) {
-      curve_->times.push_back(time_);
-      curve_->values.push_back(value);
-    }
-    amount_ = weight_ = 0;
-  }
-
- private:
-  Curve* curve_;
-  Kind kind_;
-  double scale_;
-  std::int64_t step_ns_;
-  std::int64_t step_end_ = 0;
-  bool started_ = false;
-  std::int64_t time_ = 0;
-  double value_ = 0;
-  double amount_ = 0;
-  double weight_ = 0;
-};
-
 /// By location, and then in the order of its series. Empty for a location of which none is drawn.
 using Tracers = std::vector<std::vector<std::optional<CurveTracer>>>;
 
 class SampleReader final : public scan::Consumer {
  public:
-  SampleReader(const scan::Scanner& scanner, const Survey& found, Tracers tracers)
-      : Consumer({{.window = scanner.filter().window, .samples = true}}),
+  SampleReader(const scan::Scanner& scanner, const Survey& found, trace::Window window, Tracers tracers)
+      : Consumer({{.window = window, .samples = true}}),
         filter_(scanner.filter()),
         found_(found),
         tracers_(std::move(tracers)) {
@@ -79,7 +31,7 @@ class SampleReader final : public scan::Consumer {
   void finish() override {
     for (auto& of_location : tracers_) {
       for (auto& tracer : of_location) {
-        if (tracer) tracer->end_point();
+        if (tracer) tracer->finish(found_.events.to);
       }
     }
   }
@@ -87,9 +39,9 @@ class SampleReader final : public scan::Consumer {
   void in_order(const scan::Piece& piece) override {
     const std::uint32_t location = piece.location->index;
     for (const scan::Sample& sample : piece.samples) {
-      if (!piece.is_kept(filter_, sample)) continue;
+      if (!filter_.members.keeps(sample.member)) continue;
       auto& tracer = tracers_[location].at(found_.states()[location].place_of(sample));
-      if (tracer) tracer->add(piece.times[sample.event] - found_.span.from, sample.value().to_double());
+      if (tracer) tracer->add({piece.times[sample.event], sample.value().to_double()});
     }
   }
 
@@ -108,21 +60,27 @@ struct ChartPlan {
   std::vector<std::pair<const trace::Location*, std::size_t>> series;
 };
 
-std::vector<ChartPlan> plan_charts(const trace::Archive& archive, const Survey& found) {
+std::vector<ChartPlan> plan_charts(const scan::Scanner& scanner, const Survey& found) {
+  const trace::Archive& archive = scanner.archive();
   std::map<std::uint32_t, ChartPlan> by_member;
   for (const trace::Location* location : archive.locations().in_display_order()) {
-    std::size_t place = 0;
-    for (const Series& series : found.states()[location->index].series) {
-      ChartPlan& chart = by_member[series.member];
-      chart.rises |= series.rises;
-      chart.falls |= series.falls;
-      chart.series.emplace_back(location, place++);
+    const std::vector<Series>& all = found.states()[location->index].series;
+    for (std::size_t place = 0; place < all.size(); ++place) {
+      const auto [entry, is_new] = by_member.try_emplace(all[place].member);
+      ChartPlan& chart = entry->second;
+      if (is_new) chart.meaning = meaning_of(archive, all[place].member);
+      chart.rises |= all[place].rises;
+      chart.falls |= all[place].falls;
+      trace::Window known = all[place].span();
+      if (chart.meaning.timing == MetricMeaning::Timing::until_next) known.to = found.events.to;
+      const bool is_shown = all[place].in_window || found.span.overlaps(known.from, known.to);
+      if (is_shown && scanner.filter().locations[location->index] != 0) chart.series.emplace_back(location, place);
     }
   }
   std::vector<ChartPlan> charts;
   for (auto& [member, chart] : by_member) {
+    if (chart.series.empty()) continue;
     chart.member = member;
-    chart.meaning = meaning_of(archive, member);
     // Temperatures and clock rates are often declared as totals.
     const bool doubtful = !chart.meaning.is_sensor && (chart.falls || !chart.rises);
     if (chart.meaning.kind == Kind::total && doubtful) chart.meaning.kind = Kind::level;
@@ -134,9 +92,11 @@ std::vector<ChartPlan> plan_charts(const trace::Archive& archive, const Survey& 
 }
 
 Chart empty_chart(const trace::Archive& archive, const ChartPlan& plan) {
-  Chart chart{.name = archive.members().name(plan.member),
+  Chart chart{.member = plan.member,
+              .name = archive.members().name(plan.member),
               .unit = plan.meaning.unit,
               .is_rate = plan.meaning.kind != Kind::level,
+              .has_steps = plan.meaning.kind != Kind::level || plan.meaning.timing != MetricMeaning::Timing::point,
               .is_sensor = plan.meaning.is_sensor,
               .series = plan.series.size()};
   if (chart.is_rate) chart.unit = chart.is_sensor ? "W" : chart.unit + "/s";
@@ -144,10 +104,16 @@ Chart empty_chart(const trace::Archive& archive, const ChartPlan& plan) {
   return chart;
 }
 
+std::string curve_label(const trace::Archive& archive, const trace::Location& recorder, const Series& series) {
+  const auto [location, name] = subject_of(archive, recorder, series.metric());
+  const std::string& part = name.empty() && location == &recorder ? archive.locations().thread_name(recorder) : name;
+  return archive.locations().process_label(*location) + (part.empty() ? "" : ", " + part);
+}
+
 }  // namespace
 
 void read_charts(scan::Scanner& scanner, const Survey& found, Charts& charts) {
-  const std::vector<ChartPlan> plans = plan_charts(scanner.archive(), found);
+  const std::vector<ChartPlan> plans = plan_charts(scanner, found);
   std::size_t curves = 0;
   while (charts.shown.size() < plans.size() && curves < most_curves) {
     charts.shown.push_back(empty_chart(scanner.archive(), plans[charts.shown.size()]));
@@ -157,19 +123,27 @@ void read_charts(scan::Scanner& scanner, const Survey& found, Charts& charts) {
   if (curves == 0) return;
 
   const auto points = static_cast<std::int64_t>(std::min(most_points_in_a_curve, most_points / curves));
-  const std::int64_t step_ns = std::max<std::int64_t>(0, found.span.to - found.span.from) / points + 1;
+  const trace::Window window = found.span.within(scanner.filter().window);
+  const std::int64_t step_ns = std::max<std::int64_t>(0, window.length()) / points + 1;
   Tracers tracers(found.states().size());
+  std::optional<trace::Window> read;
   for (std::size_t chart = 0; chart < charts.shown.size(); ++chart) {
-    auto series = plans[chart].series.begin();
+    auto next = plans[chart].series.begin();
     for (Curve& curve : charts.shown[chart].curves) {
-      const auto [location, place] = *series++;
-      curve.location = location;
-      tracers[location->index].resize(found.states()[location->index].series.size());
-      tracers[location->index][place].emplace(curve, plans[chart].meaning.kind, plans[chart].meaning.scale, step_ns);
+      const auto [location, place] = *next++;
+      const std::vector<Series>& all = found.states()[location->index].series;
+      curve.label = curve_label(scanner.archive(), *location, all[place]);
+      CurveTracer tracer(curve, plans[chart].meaning, window, step_ns);
+      if (const auto& energy = all[place].energy) {
+        tracer.trace_power(*energy);
+        continue;
+      }
+      tracers[location->index].resize(all.size());
+      tracers[location->index][place] = tracer;
+      trace::widen(read, all[place].around(window));
     }
   }
-
-  scanner.add<SampleReader>(found, std::move(tracers));
+  if (read) scanner.add<SampleReader>(found, *read, std::move(tracers));
 }
 
 }  // namespace otfmill::view

@@ -151,14 +151,24 @@ Json timeline_json(const trace::Locations& locations, const Contents& contents) 
   return json;
 }
 
-Json chart_json(const trace::Locations& locations, const Chart& chart) {
-  Json json = {{"name", chart.name},          {"unit", chart.unit},     {"isRate", chart.is_rate},
-               {"isSensor", chart.is_sensor}, {"series", chart.series}, {"curves", Json::array()}};
-  for (const Curve& curve : chart.curves) {
-    std::string label = locations.process_label(*curve.location);
-    if (curve.location->type != LocationType::metric) label += ", " + locations.thread_label(*curve.location);
-    const std::string values = fmt::format("{:.6g}", fmt::join(curve.values, ","));
-    json["curves"].push_back({{"label", label}, {"times", packed(curve.times)}, {"values", values}});
+Json charts_json(const Charts& charts, std::int64_t origin) {
+  Json json = Json::array();
+  for (const Chart& chart : charts.shown) {
+    Json curves = Json::array();
+    for (const Curve& curve : chart.curves) {
+      std::vector<std::int64_t> times = curve.times;
+      for (std::int64_t& time : times) time -= origin;
+      const std::string values = fmt::format("{:.6g}", fmt::join(curve.values, ","));
+      curves.push_back({{"label", curve.label}, {"times", packed(times)}, {"values", values}});
+    }
+    json.push_back({{"member", chart.member},
+                    {"name", chart.name},
+                    {"unit", chart.unit},
+                    {"isRate", chart.is_rate},
+                    {"hasSteps", chart.has_steps},
+                    {"isSensor", chart.is_sensor},
+                    {"series", chart.series},
+                    {"curves", std::move(curves)}});
   }
   return json;
 }
@@ -169,7 +179,7 @@ Json facts_json(const scan::Scanner& scanner, const Survey& found) {
   std::set<std::uint32_t> hosts;
   const Location* previous = nullptr;
   for (const Location* location : archive.locations().in_display_order()) {
-    counts["series"] += found.states()[location->index].series.size();
+    counts["series"] += std::ranges::count_if(found.states()[location->index].series, &Series::in_window);
     if (found.states()[location->index].slices == 0) continue;
     if (previous == nullptr || previous->process != location->process) ++counts["processes"];
     ++counts[location->type == LocationType::accelerator_stream ? "streams" : "threads"];
@@ -243,7 +253,7 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
                {"otherArguments", other_arguments},
                {"isWindow", selection.from_ns || selection.to_ns},
                {"facts", facts_json(scanner, contents.found)},
-               {"charts", Json::array()},
+               {"charts", charts_json(contents.charts, contents.found.span.from)},
                {"chartsLeftOut", contents.charts.left_out},
                {"tables", Json::object()},
                {"heatMaps", Json::object()},
@@ -253,7 +263,6 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
                {"anomalies", anomalies_json(findings)},
                {"damage", Json::array()}};
   json["timeline"] = timeline_json(archive.locations(), contents);
-  for (const Chart& chart : contents.charts.shown) json["charts"].push_back(chart_json(archive.locations(), chart));
   for (const auto& [name, excerpt] : contents.tables) json["tables"][name] = table_json(excerpt);
   for (const auto& [name, map] : contents.heat_maps) {
     json["heatMaps"][name] = {{"firstRank", map.first_rank},

@@ -10,7 +10,7 @@ RUN cmake -S /source -B /build -G Ninja -DOTFMILL_BUILD_TESTS=OFF \
 
 FROM debian:12-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libarchive13 libdw1 libzstd1 openmpi-bin \
+    && apt-get install -y --no-install-recommends libarchive13 libcpp-httplib0.11 libdw1 libzstd1 openmpi-bin \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /installed /usr/local
 WORKDIR /data

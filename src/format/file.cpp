@@ -6,13 +6,20 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 
+#include "format/mapping.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::format {
+namespace {
+
+std::atomic<bool> may_map_files = true;
+
+}  // namespace
 
 void throw_file_error(const std::string& path, const char* action, int error_number) {
   throw FileError(path + ": cannot " + action + ": " + std::generic_category().message(error_number));
@@ -43,7 +50,7 @@ File::~File() {
 
 std::uint64_t File::size() const {
   if (part_) return part_->bytes;
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) throw_file_error(path_, "read", errno);
   return static_cast<std::uint64_t>(status.st_size);
 }
@@ -93,10 +100,12 @@ void* File::map_if_cached(std::uint64_t offset, std::size_t count) const {
   return nullptr;
 }
 
+void stop_mapping_files() { may_map_files = false; }
+
 void FileStretch::load(const File& file, std::uint64_t offset, std::size_t count) {
   constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
   unmap();
-  if (count >= smallest_mapped) mapping_ = file.map_if_cached(offset, count);
+  if (count >= smallest_mapped && may_map_files) mapping_ = file.map_if_cached(offset, count);
   if (mapping_ == nullptr) file.read(offset, count, copy_);
   bytes_ = mapping_ != nullptr ? ByteSpan(static_cast<const unsigned char*>(mapping_), count) : ByteSpan(copy_);
 }

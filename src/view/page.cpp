@@ -23,4 +23,9 @@ std::string page_with(std::string_view json) {
   return html.append(page.substr(place + placeholder.size()));
 }
 
+std::string served_page_with(std::string_view json) {
+  std::string html = page_with(json);
+  return html.insert(html.find("default-src 'none'"), "connect-src 'self'; ");
+}
+
 }  // namespace otfmill::view

@@ -21,6 +21,11 @@ OFFLINE = [
 ]
 
 
+def address_of(page):
+    """Of a file, or else the address itself."""
+    return page if isinstance(page, str) else page.as_uri()
+
+
 @contextlib.contextmanager
 def chromium(profile_folder):
     arguments = ["--headless", "--disable-gpu", "--no-first-run", "--window-size=1400,1200", *OFFLINE]
@@ -53,10 +58,10 @@ class Browser:
         assert response.status == 200, value["message"]
         return value
 
-    def open(self, path):
+    def open(self, page):
         self.send("/url", url="about:blank")
         self.console(), self.requests()
-        self.send("/url", url=path.as_uri())
+        self.send("/url", url=address_of(page))
 
     def console(self):
         """The messages since the last call."""

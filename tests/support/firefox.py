@@ -8,6 +8,7 @@ import socket
 import subprocess
 import time
 
+from support.browser import address_of
 from support.programs import program
 
 PREFERENCES = {
@@ -58,8 +59,8 @@ class Firefox:
         assert error is None, error
         return result
 
-    def open(self, path):
-        self.send("WebDriver:Navigate", url=path.as_uri())
+    def open(self, page):
+        self.send("WebDriver:Navigate", url=address_of(page))
 
     def run(self, script, *arguments):
         return self.send("WebDriver:ExecuteScript", script=script, args=arguments)["value"]
@@ -72,9 +73,9 @@ class Firefox:
         (element,) = self.send("WebDriver:FindElement", using="css selector", value=selector)["value"].values()
         self.send("WebDriver:ElementSendKeys", id=element, text=text)
 
-    def errors(self, path):
+    def errors(self, page):
         """What the console holds about this page: errors of its scripts, and of its security policy."""
         self.send("Marionette:SetContext", value="chrome")
         messages = self.run("return Services.console.getMessageArray().map((message) => message.message)")
         self.send("Marionette:SetContext", value="content")
-        return [message for message in messages if path.as_uri() in message]
+        return [message for message in messages if address_of(page) in message]

@@ -53,7 +53,9 @@ function toldApart(texts) {
   });
 }
 
-const chartTitles = toldApart(report.charts.map(({ name }) => name));
+function chartTitles() {
+  return toldApart(report.charts.map(({ name }) => name));
+}
 
 /**
  * @param {Curve} curve
@@ -72,7 +74,7 @@ class ChartView {
   constructor(chart, view, hide) {
     this.chart = chart;
     this.view = view;
-    this.title = chartTitles[report.charts.indexOf(chart)];
+    this.title = chartTitles()[report.charts.indexOf(chart)];
     this.labels = toldApart(chart.curves.map(({ label }) => label));
     /** Whether it shows an earlier window, since it was out of sight. */
     this.isStale = true;
@@ -165,8 +167,23 @@ export class CurvePanel {
     this.shown = new Map();
     this.menu = find("#add-chart", HTMLSelectElement);
     this.menu.addEventListener("change", () => this.add(report.charts[Number(this.menu.value)]).draw());
-    for (const chart of firstCharts()) this.add(chart);
+    /** @type {Set<number> | undefined} The members whose charts are shown, wherever they have any. */
+    this.wanted = undefined;
+    this.reload();
+  }
+
+  /** Takes the report's charts anew. */
+  reload() {
+    if (report.charts.length > 0) this.wanted ??= new Set(firstCharts().map(({ member }) => member));
+    this.shown.clear();
+    find("#curves").replaceChildren();
+    for (const member of this.wanted ?? []) {
+      const chart = report.charts.find((chart) => chart.member === member);
+      if (chart) this.add(chart);
+    }
     this.fillMenu();
+    // A chart has no height until it is drawn, and the page below it would jump.
+    if (report.isServed) this.draw(true);
   }
 
   /** @param {Chart} chart */
@@ -174,17 +191,20 @@ export class CurvePanel {
     const added = new ChartView(chart, this.view, () => {
       added.element.remove();
       this.shown.delete(chart);
+      this.wanted?.delete(chart.member);
       this.fillMenu();
     });
     this.shown.set(chart, added);
+    this.wanted?.add(chart.member);
     find("#curves").append(added.element);
     this.fillMenu();
     return added;
   }
 
   fillMenu() {
+    const titles = chartTitles();
     const options = report.charts.flatMap((chart, index) =>
-      this.shown.has(chart) ? [] : [new Option(shortName(chartTitles[index]), String(index))],
+      this.shown.has(chart) ? [] : [new Option(shortName(titles[index]), String(index))],
     );
     if (report.chartsLeftOut > 0) {
       options.push(element("option", { disabled: true }, `${report.chartsLeftOut} more: choose them with --metric`));

@@ -20,6 +20,7 @@
  * @property {string} thread
  * @property {string} host
  * @property {string[]} arguments They select this row on the command line.
+ * @property {[first: number, last: number]} [threads] If several share the row: the viewer asks for them by these.
  * @property {number[]} [calls] Four numbers for each: start less the one before, duration, depth, function.
  * @property {number[][]} [shares] In a summary: percentages by function and bin. Empty where all are 0.
  * @property {number[]} [starts] In a summary: how many calls start in each bin.
@@ -36,7 +37,9 @@
  * @property {number} mostCalls
  * @property {number} mostThreads
  * @property {Line[]} messages
+ * @property {number} messagesLeftOut Their number, if they are too many to draw.
  * @property {Line[]} criticalPath
+ * @property {number} criticalPathLeftOut Not 0 if its parts are too many to draw.
  */
 
 /** @typedef {{label: string, times: number[], values: number[]}} Curve */
@@ -67,6 +70,7 @@
 
 /**
  * @typedef {object} Report
+ * @property {boolean} [isServed] By `otfmill view`. Then viewer.js replaces parts of it.
  * @property {string} trace
  * @property {string[]} placeArguments
  * @property {string[]} otherArguments
@@ -89,13 +93,26 @@ export const report = JSON.parse(document.getElementById("data")?.textContent ??
 
 // Long lists of numbers are stored as text, with commas between them.
 const unpack = (/** @type {unknown} */ text) => JSON.parse(`[${text}]`);
-for (const row of report.timeline.rows) {
-  if (row.shares) Object.assign(row, { shares: row.shares.map(unpack), starts: unpack(row.starts) });
-  else row.calls = unpack(row.calls);
+
+/** @param {Timeline} timeline */
+export function unpackTimeline(timeline) {
+  for (const row of timeline.rows) {
+    if (row.shares) Object.assign(row, { shares: row.shares.map(unpack), starts: unpack(row.starts) });
+    else row.calls = unpack(row.calls);
+  }
+  return timeline;
 }
-for (const curve of report.charts.flatMap(({ curves }) => curves)) {
-  Object.assign(curve, { times: unpack(curve.times), values: unpack(curve.values) });
+
+/** @param {Chart[]} charts */
+export function unpackCharts(charts) {
+  for (const curve of charts.flatMap(({ curves }) => curves)) {
+    Object.assign(curve, { times: unpack(curve.times), values: unpack(curve.values) });
+  }
+  return charts;
 }
+
+unpackTimeline(report.timeline);
+unpackCharts(report.charts);
 
 /**
  * @param {string} name

@@ -45,7 +45,8 @@ export function describeMessagesOf(call, row) {
   ]);
   if (lines.length === 0) return [];
   const isSelection = report.isWindow || report.placeArguments.length + report.otherArguments.length > 0;
-  const title = `${counted(lines.length, "message")}${isSelection ? " within the selection" : ""}`;
+  const scope = report.isServed ? " in sight" : isSelection ? " within the selection" : "";
+  const title = `${counted(lines.length, "message")}${scope}`;
   const first = lines.length > MOST_MESSAGES_OF_A_CALL ? `; the first ${MOST_MESSAGES_OF_A_CALL}` : "";
   return [[`${title}${first}:`], ...lines.slice(0, MOST_MESSAGES_OF_A_CALL)];
 }

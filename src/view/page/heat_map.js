@@ -47,7 +47,7 @@ function zoomedGrid(grid, cell, pairs) {
 }
 
 export class HeatMapView {
-  /** @param {"messages" | "active_messages"} name */
+  /** @param {string} name */
   constructor(name) {
     const map = report.heatMaps[name];
     const ranks = { first: map.firstRank, last: map.lastRank };
@@ -80,7 +80,7 @@ export class HeatMapView {
     this.canvas.addEventListener("click", ({ offsetX, offsetY }) => this.zoomInto(this.cellAt(offsetX, offsetY)));
     this.canvas.addEventListener("keydown", (event) => this.followKey(event));
     describeWith(this.canvas, (x, y) => this.describe(this.cellAt(x, y)));
-    keepDrawn(() => this.draw());
+    keepDrawn(() => this.canvas.isConnected && this.draw());
   }
 
   get map() {

@@ -1,20 +1,17 @@
 // Fills report.html from the data inside it.
 
-import { element, find } from "./dom.js";
-import { showFlameGraph } from "./flame.js";
-import { showTables } from "./sections.js";
-import { showSummary } from "./summary.js";
+import { fillAnalyses, fillSummary } from "./analyses.js";
+import { report } from "./data.js";
+import { find } from "./dom.js";
 import { setUpTheme } from "./theme.js";
 import { showTimeline } from "./timeline.js";
 import { setUpTooltip } from "./tooltip.js";
+import { Viewer } from "./viewer.js";
 
-showSummary();
-showTimeline();
-showFlameGraph();
-showTables();
-for (const section of document.querySelectorAll("section")) {
-  find("nav").append(element("a", { href: `#${section.id}` }, section.dataset.title ?? ""));
-}
+fillSummary();
+const timelineSection = showTimeline();
+fillAnalyses();
+if (report.isServed) new Viewer(timelineSection);
 // The links wrap in a narrow window, and the time axis stays below them.
 new ResizeObserver(() => {
   document.documentElement.style.setProperty("--header-height", `${find("header").offsetHeight}px`);

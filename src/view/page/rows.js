@@ -26,11 +26,13 @@ export class TimelineRows {
    * @param {Viewport} view
    */
   constructor(canvas, view) {
-    const { rows, binNs } = report.timeline;
     this.canvas = canvas;
     this.view = view;
-    this.lanes = rows.map(mainLane);
-    this.rowHeight = Math.max(3, Math.min(binNs > 0 ? 48 : 32, Math.floor(600 / rows.length)));
+    /** @type {Strip["lane"][]} By row. */
+    this.lanes = [];
+    /** @type {string[]} By row: what tells it from the others, in any window. */
+    this.identities = [];
+    this.rowHeight = 0;
     /** The row that was clicked: it shows its call stack or, in a summary, narrows the command. */
     this.chosen = -1;
     /** How many depths of its call stack are not shown. */
@@ -40,7 +42,20 @@ export class TimelineRows {
     /** @type {number[]} By row. */
     this.middles = [];
     this.height = 0;
-    this.choose(rows.length === 1 && binNs === 0 ? 0 : -1);
+    this.reload();
+  }
+
+  /** Takes the timeline's rows anew. The chosen one stays so. */
+  reload() {
+    const { rows, binNs } = report.timeline;
+    const chosen = this.identities[this.chosen];
+    this.identities = rows.map(({ process, thread, arguments: words }) => JSON.stringify([process, thread, words]));
+    this.lanes = rows.map(mainLane);
+    // The viewer's rows keep their height while it zooms.
+    const tallest = binNs > 0 || report.isServed ? 48 : 32;
+    this.rowHeight = Math.max(3, Math.min(tallest, Math.floor(600 / rows.length)));
+    this.chosen = -1;
+    this.choose(rows.length === 1 && binNs === 0 ? 0 : this.identities.indexOf(chosen));
   }
 
   /** @param {number} chosen -1, or the row that is chosen already, chooses none. */

@@ -12,7 +12,11 @@ import { CELL, SortableTable } from "./table.js";
 /** @param {SectionTable} declared */
 function tableOf({ name, title, main, columns }) {
   /** @type {Column[]} */
-  const shown = columns.map(([key, heading, kind]) => [key, heading, key === "paradigm" ? { show: paradigmText } : CELL[kind]]);
+  const shown = columns.map(([key, heading, kind]) => [
+    key,
+    heading,
+    key === "paradigm" ? { show: paradigmText } : CELL[kind],
+  ]);
   const table = new SortableTable(rowsOf(name), shown, main, report.tables[name]?.rowsOfWhole);
   table.element.dataset.table = name;
   table.search.hidden = columns[0][2] !== "name";
@@ -28,7 +32,10 @@ function beside(...parts) {
 /** @param {SectionTable} declared */
 function matrixParts(declared) {
   const { name } = declared;
-  const messages = counted(report.totals[`${name}.messages`], name === "messages" ? "point-to-point message" : "message");
+  const messages = counted(
+    report.totals[`${name}.messages`],
+    name === "messages" ? "point-to-point message" : "message",
+  );
   return [
     element("p", { className: "lead" }, `${messages} with ${sizeText(report.totals[`${name}.bytes`])} in all.`),
     beside(...(report.heatMaps[name].messages.length > 0 ? [new HeatMapView(name).element] : []), tableOf(declared)),
@@ -44,7 +51,8 @@ function sectionOf({ name, title, lead, tables, notes }) {
   for (let index = 0; index < tables.length; ++index) {
     const table = tables[index];
     if (table.name in report.heatMaps) section.append(...matrixParts(table));
-    else if (isNarrow(table) && isNarrow(tables[index + 1])) section.append(beside(tableOf(table), tableOf(tables[++index])));
+    else if (isNarrow(table) && isNarrow(tables[index + 1]))
+      section.append(beside(tableOf(table), tableOf(tables[++index])));
     else section.append(tableOf(table));
   }
   section.append(...noteList(notes));

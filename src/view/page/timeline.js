@@ -23,6 +23,10 @@ function detailText() {
   if (rows.length === 0) return "";
   const what = report.damage.length > 0 ? "Only the calls that could be salvaged are here" : "Every call is here";
   if (binNs === 0) return `${what}. A row shows the innermost one; click it for the whole call stack.`;
+  if (report.isServed) {
+    const how = rows.some((row) => row.threads) ? "Click a row for its threads, and zoom" : "Zoom";
+    return `A summary in bins of ${durationText(binNs)}: heights are shares of a bin's time. ${how} in for every call.`;
+  }
   const shared =
     rows.length < threads + streams ? `, and ${counted(threads + streams, "thread")} in ${rows.length} rows` : "";
   return `A summary: ${counted(calls, "call")} in bins of ${durationText(binNs)}${shared}. Heights are shares of a bin's time.`;
@@ -43,49 +47,86 @@ function offerOverlay(selector, lines, exists, reason) {
   return label.title;
 }
 
+function whyNoMessages() {
+  const { binNs, messagesLeftOut } = report.timeline;
+  if (binNs > 0) return `A summary draws no messages; ${report.isServed ? "zoom in" : "the command below it does"}.`;
+  if (messagesLeftOut > 0) return `${counted(messagesLeftOut, "message")} are too many to draw.`;
+  if (report.isServed) return "No message has both ends in sight.";
+  return "Messages are not drawn: there are too many, or none has both ends in the selection.";
+}
+
+function whyNoPath() {
+  if (report.isServed && report.timeline.criticalPathLeftOut === 0) return "The critical path is not in sight.";
+  const shorter = report.isServed ? "A shorter window" : "A shorter window (--from, --to)";
+  return `The critical path is not drawn: it has too many parts. ${shorter} has fewer.`;
+}
+
 function offerOverlays() {
-  const { messages, criticalPath, binNs } = report.timeline;
+  const { messages, criticalPath } = report.timeline;
   const { tables } = report;
-  const noMessages =
-    binNs > 0
-      ? "A summary draws no messages; the command below it does."
-      : "Messages are not drawn: there are too many, or none has both ends in the selection.";
-  const noPath = "The critical path is not drawn: it has too many parts. A shorter window (--from, --to) has fewer.";
   return [
-    offerOverlay("#show-messages", messages, tables.messages ?? tables.active_messages, noMessages),
+    offerOverlay("#show-messages", messages, tables.messages ?? tables.active_messages, whyNoMessages()),
     offerOverlay(
       "#show-path",
       criticalPath,
       rowsOf("critical_path").some(({ path_ns }) => path_ns > 0),
-      noPath,
+      whyNoPath(),
     ),
   ];
 }
 
-class TimelineSection {
+export class TimelineSection {
   constructor() {
-    const { messages, rows, binNs } = report.timeline;
     this.isDue = false;
+    /** The viewer listens here. */
+    this.moved = () => {};
+    /** @type {((threads: [number, number]) => void) | undefined} */
+    this.opensSharedRow = undefined;
+    /** Until the user decides, messages are drawn where they are few. */
+    this.decidesOnMessages = true;
     /** The heights between which the rows show the present window. */
     this.painted = { top: 0, bottom: 0 };
     /** The keyboard's place in `stops`. */
     this.cursor = -1;
     this.plot = find("#plot");
-    this.view = new Viewport(this.plot, () => this.drawSoon());
+    this.view = new Viewport(this.plot, () => {
+      this.drawSoon();
+      this.moved();
+    });
     this.rows = new TimelineRows(find("#lanes", HTMLCanvasElement), this.view);
     this.curves = new CurvePanel(this.view);
     this.colourBy = find("#colour-by select", HTMLSelectElement);
     this.showMessages = find("#show-messages input", HTMLInputElement);
     this.showPath = find("#show-path input", HTMLInputElement);
-    this.showMessages.checked = messages.length > 0 && messages.length <= MOST_MESSAGES_AT_FIRST;
     this.colouring = this.recolour();
-
-    find("#timeline-detail").textContent = detailText();
     this.withheld = offerOverlays();
+    this.showControls();
+    this.listen();
+  }
+
+  showControls() {
+    const { messages, rows, binNs } = report.timeline;
+    if (this.decidesOnMessages) {
+      this.showMessages.checked = messages.length > 0 && messages.length <= MOST_MESSAGES_AT_FIRST;
+    }
+    find("#timeline-detail").textContent = detailText();
     this.showWithheld();
     find("#colour-by").hidden = rows.length === 0;
-    find("#in-full").hidden = binNs === 0;
-    this.listen();
+    find("#in-full").hidden = binNs === 0 || report.isServed === true;
+  }
+
+  /** Takes the report's timeline anew. Its overlays are still to come. */
+  reload() {
+    this.rows.reload();
+    this.colouring = this.recolour();
+    this.showControls();
+    this.draw();
+  }
+
+  reloadOverlays() {
+    this.withheld = offerOverlays();
+    this.showControls();
+    this.draw();
   }
 
   listen() {
@@ -97,6 +138,7 @@ class TimelineSection {
     // What is hidden or closed above a row also moves it into sight.
     new ResizeObserver(() => this.drawUncovered()).observe(find("main"));
     this.colourBy.addEventListener("change", () => (this.colouring = this.recolour()));
+    this.showMessages.addEventListener("change", () => (this.decidesOnMessages = false));
     for (const control of [this.colourBy, this.showMessages, this.showPath]) {
       control.addEventListener("change", () => this.draw());
     }
@@ -129,6 +171,8 @@ class TimelineSection {
     const lines = x < GUTTER ? [] : this.describe(x, y);
     find("#picked").replaceChildren(...lines.map((line) => element("div", {}, ...line)));
     if (!strip || strip.lane !== rows.lanes[strip.row] || this.messageAt(x, y)) return;
+    const { threads } = report.timeline.rows[strip.row];
+    if (threads && this.opensSharedRow) return this.opensSharedRow(threads);
     rows.choose(strip.row);
     this.cursor = rows.strips.findIndex(({ lane }) => lane === strip.lane);
     this.showWithheld();
@@ -218,11 +262,12 @@ class TimelineSection {
     this.curves.draw(all);
     refreshTooltip();
     find("#window").textContent = `${view.textOf(view.from)} to ${view.textOf(view.to)} (${durationText(view.length)})`;
-    if (report.timeline.binNs > 0) showCommand(view, report.timeline.rows[rows.chosen]);
+    if (report.timeline.binNs > 0 && !report.isServed) showCommand(view, report.timeline.rows[rows.chosen]);
   }
 }
 
 export function showTimeline() {
-  if (report.timeline.rows.length === 0 && report.charts.length === 0) find("#timeline").remove();
-  else new TimelineSection();
+  const hasCharts = report.isServed ? report.facts.series > 0 : report.charts.length > 0;
+  if (report.timeline.rows.length > 0 || hasCharts) return new TimelineSection();
+  find("#timeline").remove();
 }

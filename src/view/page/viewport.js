@@ -57,9 +57,17 @@ export class Viewport {
    * @param {number} from
    * @param {number} length
    */
-  show(from, length) {
+  place(from, length) {
     this.length = Math.min(this.whole, Math.max(SHORTEST_WINDOW_NS, length));
     this.from = Math.max(0, Math.min(from, this.whole - this.length));
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} length
+   */
+  show(from, length) {
+    this.place(from, length);
     this.changed();
   }
 

@@ -10,7 +10,7 @@
 #include "base/json.hpp"
 #include "view/page.hpp"
 #include "view/report/arguments.hpp"
-#include "view/report/contents.hpp"
+#include "view/report/report_json.hpp"
 
 namespace otfmill::view {
 namespace {
@@ -101,7 +101,8 @@ Json shares_json(const Timeline& timeline, const TimelineRow& row) {
   return json;
 }
 
-Json row_json(const trace::Locations& locations, const Contents& contents, const TimelineRow& row) {
+Json row_json(const trace::Locations& locations, const Timeline& timeline, const TimelineRow& row,
+              std::int64_t origin) {
   const Location& first = *row.locations.front();
   const Location& last = *row.locations.back();
   Json json = {{"process", locations.process_label(first)},
@@ -111,6 +112,7 @@ Json row_json(const trace::Locations& locations, const Contents& contents, const
   if (row.locations.size() > 1) {
     const bool streams = first.type == LocationType::accelerator_stream;
     json["thread"] = fmt::format("{} {}", row.locations.size(), streams ? "GPU streams" : "threads");
+    json["threads"] = {first.index, last.index};
     if (first.host != last.host) json["host"] = "";
   }
   if (first.process != last.process) {
@@ -118,57 +120,11 @@ Json row_json(const trace::Locations& locations, const Contents& contents, const
                           ? fmt::format("Ranks {}–{}", *first.rank, *last.rank)
                           : fmt::format("{} – {}", locations.process_label(first), locations.process_label(last));
   }
-  if (contents.timeline.bins == 0) {
-    json["calls"] = calls_json(row.calls, contents.found.span.from);
+  if (timeline.bins == 0) {
+    json["calls"] = calls_json(row.calls, origin);
   } else {
-    json["shares"] = shares_json(contents.timeline, row);
+    json["shares"] = shares_json(timeline, row);
     json["starts"] = packed(row.starts);
-  }
-  return json;
-}
-
-Json timeline_json(const trace::Locations& locations, const Contents& contents) {
-  const Timeline& timeline = contents.timeline;
-  Json json = {{"binNs", timeline.bin_ns},
-               {"firstBinNs", timeline.span.from - contents.found.span.from},
-               {"mostCalls", most_timeline_calls},
-               {"mostThreads", most_timeline_threads}};
-  for (const char* list : {"functions", "rows", "messages", "criticalPath"}) json[list] = Json::array();
-  for (const auto& [name, paradigm] : timeline.functions) {
-    json["functions"].push_back({{"name", name ? Json(*name) : Json()}, {"paradigm", format::name_of(paradigm)}});
-  }
-  for (const TimelineRow& row : timeline.rows) json["rows"].push_back(row_json(locations, contents, row));
-  const auto line = [&](std::uint32_t from, std::int64_t start, std::uint32_t to, std::int64_t end) {
-    const std::int64_t origin = contents.found.span.from;
-    return std::array<std::int64_t, 4>{timeline.row_of[from], start - origin, timeline.row_of[to], end - origin};
-  };
-  for (const auto& [from, to] : contents.arrows) {
-    json["messages"].push_back(line(from.location, from.time_ns, to.location, to.time_ns));
-  }
-  for (const auto& [start, end, location] : contents.critical_path) {
-    json["criticalPath"].push_back(line(location, start, location, end));
-  }
-  return json;
-}
-
-Json charts_json(const Charts& charts, std::int64_t origin) {
-  Json json = Json::array();
-  for (const Chart& chart : charts.shown) {
-    Json curves = Json::array();
-    for (const Curve& curve : chart.curves) {
-      std::vector<std::int64_t> times = curve.times;
-      for (std::int64_t& time : times) time -= origin;
-      const std::string values = fmt::format("{:.6g}", fmt::join(curve.values, ","));
-      curves.push_back({{"label", curve.label}, {"times", packed(times)}, {"values", values}});
-    }
-    json.push_back({{"member", chart.member},
-                    {"name", chart.name},
-                    {"unit", chart.unit},
-                    {"isRate", chart.is_rate},
-                    {"hasSteps", chart.has_steps},
-                    {"isSensor", chart.is_sensor},
-                    {"series", chart.series},
-                    {"curves", std::move(curves)}});
   }
   return json;
 }
@@ -243,6 +199,72 @@ Json sections_json(const Contents& contents) {
   return json;
 }
 
+}  // namespace
+
+Json timeline_json(const trace::Locations& locations, const Timeline& timeline, std::int64_t origin) {
+  Json json = {{"binNs", timeline.bin_ns},         {"firstBinNs", timeline.span.from - origin},
+               {"mostCalls", most_timeline_calls}, {"mostThreads", most_timeline_threads},
+               {"functions", Json::array()},       {"rows", Json::array()}};
+  for (const auto& [name, paradigm] : timeline.functions) {
+    json["functions"].push_back({{"name", name ? Json(*name) : Json()}, {"paradigm", format::name_of(paradigm)}});
+  }
+  for (const TimelineRow& row : timeline.rows) json["rows"].push_back(row_json(locations, timeline, row, origin));
+  json.update(overlays_json(timeline, {}, {}, {}, origin));
+  return json;
+}
+
+Json overlays_json(const Timeline& timeline, trace::Window window, std::span<const Arrow> arrows,
+                   std::span<const analysis::PathSegment> path, std::int64_t origin) {
+  struct Lines {
+    Json drawn = Json::array();
+    std::size_t count = 0;
+  };
+  // Returns the line, if it is among those that may be drawn.
+  const auto add = [&](Lines& lines, std::uint32_t from, std::int64_t start, std::uint32_t to,
+                       std::int64_t end) -> Json* {
+    const std::uint32_t from_row = timeline.row_of[from];
+    const std::uint32_t to_row = timeline.row_of[to];
+    if (std::max(from_row, to_row) == UINT32_MAX || !window.overlaps(std::min(start, end), std::max(start, end)))
+      return nullptr;
+    if (++lines.count > most_overlay_lines) return nullptr;
+    return &lines.drawn.emplace_back(Json::array({from_row, start - origin, to_row, end - origin}));
+  };
+  Lines messages;
+  for (const Arrow& arrow : arrows)
+    add(messages, arrow.from.location, arrow.from.time_ns, arrow.to.location, arrow.to.time_ns);
+  Lines segments;
+  for (const analysis::PathSegment& part : path) add(segments, part.location, part.start, part.location, part.end);
+  Json json;
+  for (const auto& [name, lines] : {std::pair("messages", &messages), std::pair("criticalPath", &segments)}) {
+    const bool too_many = lines->count > most_overlay_lines;
+    json[name] = too_many ? Json::array() : std::move(lines->drawn);
+    json[std::string(name) + "LeftOut"] = too_many ? lines->count : 0;
+  }
+  return json;
+}
+
+Json charts_json(const Charts& charts, std::int64_t origin) {
+  Json json = Json::array();
+  for (const Chart& chart : charts.shown) {
+    Json curves = Json::array();
+    for (const Curve& curve : chart.curves) {
+      std::vector<std::int64_t> times = curve.times;
+      for (std::int64_t& time : times) time -= origin;
+      const std::string values = fmt::format("{:.6g}", fmt::join(curve.values, ","));
+      curves.push_back({{"label", curve.label}, {"times", packed(times)}, {"values", values}});
+    }
+    json.push_back({{"member", chart.member},
+                    {"name", chart.name},
+                    {"unit", chart.unit},
+                    {"isRate", chart.is_rate},
+                    {"hasSteps", chart.has_steps},
+                    {"isSensor", chart.is_sensor},
+                    {"series", chart.series},
+                    {"curves", std::move(curves)}});
+  }
+  return json;
+}
+
 Json report_json(const scan::Scanner& scanner, const Selection& selection, const Contents& contents) {
   const trace::Archive& archive = scanner.archive();
   const trace::Findings& findings = scanner.report().findings;
@@ -262,7 +284,9 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
                {"cautions", Json::array()},
                {"anomalies", anomalies_json(findings)},
                {"damage", Json::array()}};
-  json["timeline"] = timeline_json(archive.locations(), contents);
+  json["timeline"] = timeline_json(archive.locations(), contents.timeline, contents.found.span.from);
+  json["timeline"].update(overlays_json(contents.timeline, scanner.filter().window, contents.arrows,
+                                        contents.critical_path, contents.found.span.from));
   for (const auto& [name, excerpt] : contents.tables) json["tables"][name] = table_json(excerpt);
   for (const auto& [name, map] : contents.heat_maps) {
     json["heatMaps"][name] = {{"firstRank", map.first_rank},
@@ -277,8 +301,6 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
   for (const trace::Damage& damage : findings.damage) json["damage"].push_back(damage.message());
   return json;
 }
-
-}  // namespace
 
 Report make_report(const trace::Archive& archive, const ReadOptions& read) {
   scan::Scanner scanner(archive, read);

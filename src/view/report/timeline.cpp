@@ -1,116 +1,30 @@
 #include "view/report/timeline.hpp"
 
-#include <atomic>
 #include <map>
 #include <tuple>
 
 #include "analysis/profile/rows.hpp"
-#include "view/slice_marks.hpp"
 
 namespace otfmill::view {
 namespace {
 
-// Together these keep a summary to a few megabytes.
-constexpr std::size_t most_summary_rows = 256;
 constexpr std::size_t rows_when_shared = 100;
 constexpr std::size_t most_summary_cells = 120'000;
 constexpr std::size_t most_summary_bins = 4000;
-constexpr std::size_t most_summary_names = 12;
 
-/// Fills `timeline.functions`, and returns each region's place in them. Regions of one name are one function.
-/// Those that are not shown get `functions.size()`.
-std::vector<std::uint32_t> choose_functions(const scan::Scanner& scanner, const table::Batch& profile,
-                                            std::size_t most_names, Timeline& timeline) {
-  const trace::Regions& regions = scanner.archive().regions();
-  std::vector<Paradigm> paradigms;
-  for (const auto paradigm : analysis::paradigms_by_name(scanner)) paradigms.push_back(paradigm.value_or(Paradigm{}));
-  std::vector<std::optional<std::size_t>> function_by_name(paradigms.size());
-  std::map<Paradigm, std::size_t> rests;
-  for (const std::uint64_t name : profile["name"].cells) {
-    const std::size_t next = timeline.functions.size();
-    const bool has_name = next < most_names;
-    function_by_name[name] = has_name ? next : rests.try_emplace(paradigms[name], next).first->second;
-    if (function_by_name[name] != next) continue;
-    timeline.functions.push_back({has_name ? std::optional((*regions.names())[name]) : std::nullopt, paradigms[name]});
-  }
-  std::vector<std::uint32_t> function_of(regions.size());
-  for (std::size_t region = 0; region < regions.size(); ++region) {
-    const auto function =
-        scanner.filter().regions.keeps(region) ? function_by_name[regions[region].name] : std::nullopt;
-    function_of[region] = function.value_or(timeline.functions.size());
-  }
-  return function_of;
-}
-
-/// Neighbours share a row where there are too many. Threads and GPU streams never do.
+/// Threads and GPU streams never share a row.
 void choose_rows(std::vector<const trace::Location*> threads, std::size_t most_rows, Timeline& timeline) {
   const std::size_t per_row = threads.size() <= most_rows ? 1 : (threads.size() - 1) / rows_when_shared + 1;
-  if (per_row > 1) {
-    const auto key = [](const auto* thread) {
-      return std::tuple(thread->type, thread->rank.value_or(UINT32_MAX), thread->index);
-    };
-    std::sort(threads.begin(), threads.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
-  }
+  if (per_row > 1)
+    std::sort(threads.begin(), threads.end(), [](const auto* a, const auto* b) { return shares_rows_before(*a, *b); });
   std::vector<TimelineRow>& rows = timeline.rows;
   for (const trace::Location* thread : threads) {
     const bool fits = !rows.empty() && rows.back().locations.size() < per_row;
     if (!fits || rows.back().locations[0]->type != thread->type) rows.emplace_back();
     rows.back().locations.push_back(thread);
+    timeline.row_of[thread->index] = static_cast<std::uint32_t>(rows.size() - 1);
   }
 }
-
-void number_rows(Timeline& timeline) {
-  for (std::uint32_t row = 0; row < timeline.rows.size(); ++row) {
-    for (const trace::Location* thread : timeline.rows[row].locations) timeline.row_of[thread->index] = row;
-  }
-}
-
-void make_bins(Timeline& timeline) {
-  const std::int64_t duration = std::max<std::int64_t>(1, timeline.span.to - timeline.span.from);
-  const std::size_t most_bins = std::min(most_summary_bins, most_summary_cells / timeline.rows.size());
-  timeline.bin_ns = (duration - 1) / static_cast<std::int64_t>(most_bins) + 1;
-  timeline.bins = (duration - 1) / timeline.bin_ns + 1;
-  for (TimelineRow& row : timeline.rows) {
-    row.self_ns.resize(timeline.bins * timeline.functions.size());
-    row.starts.resize(timeline.bins);
-  }
-}
-
-class CallCollector final : public scan::Consumer {
- public:
-  CallCollector(const scan::Scanner& scanner, scan::Needs needs, Timeline& timeline,
-                std::vector<std::uint32_t> function_of)
-      : Consumer(std::move(needs)),
-        shown_{scanner.filter()},
-        timeline_(timeline),
-        function_of_(std::move(function_of)),
-        lanes_(timeline.rows.size()) {}
-
-  void in_order(const scan::Piece& piece) override {
-    const std::uint32_t row = timeline_.row_of[piece.location->index];
-    std::vector<TimelineCall>& calls = timeline_.rows[row].calls;
-    auto& [marker, open] = lanes_[row];
-    std::vector<SliceMark> marks;
-    marker.mark(piece, shown_, marks);
-    for (const auto [time, region, begins] : marks) {
-      if (function_of_[region] == timeline_.functions.size()) continue;
-      if (begins) {
-        open.push_back(calls.size());
-        calls.push_back({time, time, function_of_[region], static_cast<std::int32_t>(open.size())});
-      } else {
-        calls[open.back()].end = time;
-        open.pop_back();
-      }
-    }
-  }
-
- private:
-  CallFilter shown_;
-  Timeline& timeline_;
-  std::vector<std::uint32_t> function_of_;
-  /// By row: its marker, and its calls that have yet to end.
-  std::vector<std::pair<SliceMarker, std::vector<std::size_t>>> lanes_;
-};
 
 /// Sums one bin at a time, and then adds that to the row, which other threads may be adding to.
 class BinFiller final : public scan::Worker {
@@ -138,7 +52,9 @@ class BinFiller final : public scan::Worker {
     std::uint32_t owner = owners.inherited;
     for (const auto [time, frame, begins] : owners.switches) {
       advance(within_span(time), function_by_frame_[std::exchange(owner, frame)]);
-      starts_ += begins & span_.contains(time) & (function_of_[owners.frames[frame].region] != outside_) ? 1 : 0;
+      const bool in_span = span_.contains(time);
+      const bool is_shown = function_of_[owners.frames[frame].region] != outside_;
+      starts_ += static_cast<int>(begins) & static_cast<int>(in_span) & static_cast<int>(is_shown);
     }
     advance(within_span(owners.frames[0].end), function_by_frame_[owner]);
     leave_bin();
@@ -191,34 +107,109 @@ class BinFiller final : public scan::Worker {
 
 }  // namespace
 
-void read_timeline(scan::Scanner& scanner, const Survey& found, const table::Batch& profile, Timeline& timeline) {
-  scan::Needs needs{{.window = scanner.filter().window, .owners = scan::OwnerDetail::switches},
-                    std::vector(found.states().size(), scan::Reach::none)};
-  timeline.row_of.assign(found.states().size(), UINT32_MAX);
+std::vector<const trace::Location*> Timeline::threads() const {
+  std::vector<const trace::Location*> all;
+  for (const TimelineRow& row : rows) all.insert(all.end(), row.locations.begin(), row.locations.end());
+  return all;
+}
+
+FunctionChoice choose_functions(const scan::Scanner& scanner, const table::Batch& profile, std::size_t most_names) {
+  FunctionChoice choice;
+  const trace::Regions& regions = scanner.archive().regions();
+  std::vector<Paradigm> paradigms;
+  for (const auto paradigm : analysis::paradigms_by_name(scanner)) paradigms.push_back(paradigm.value_or(Paradigm{}));
+  std::vector<std::optional<std::size_t>> function_by_name(paradigms.size());
+  std::map<Paradigm, std::size_t> rests;
+  for (const std::uint64_t name : profile["name"].cells) {
+    const std::size_t next = choice.functions.size();
+    const bool has_name = next < most_names;
+    function_by_name[name] = has_name ? next : rests.try_emplace(paradigms[name], next).first->second;
+    if (function_by_name[name] != next) continue;
+    choice.functions.push_back({has_name ? std::optional((*regions.names())[name]) : std::nullopt, paradigms[name]});
+  }
+  for (std::size_t region = 0; region < regions.size(); ++region) {
+    const auto function =
+        scanner.filter().regions.keeps(region) ? function_by_name[regions[region].name] : std::nullopt;
+    choice.of_region.push_back(function.value_or(choice.functions.size()));
+  }
+  return choice;
+}
+
+bool shares_rows_before(const trace::Location& one, const trace::Location& other) {
+  const auto key = [](const trace::Location& it) {
+    return std::tuple(it.type, it.rank.value_or(UINT32_MAX), it.index);
+  };
+  return key(one) < key(other);
+}
+
+Timeline lay_out_rows(const trace::Archive& archive, const Survey& found, const trace::Filter& filter,
+                      std::size_t most_rows) {
+  Timeline timeline{.row_of = std::vector<std::uint32_t>(found.states().size(), UINT32_MAX)};
   std::vector<const trace::Location*> threads;
   std::optional<trace::Window> events;
-  for (const trace::Location* location : scanner.archive().locations().in_display_order()) {
-    if (found.states()[location->index].slices == 0) continue;
+  for (const trace::Location* location : archive.locations().in_display_order()) {
+    if (found.states()[location->index].slices == 0 || filter.locations[location->index] == 0) continue;
     threads.push_back(location);
-    needs.locations[location->index] = scan::Reach::selected;
     trace::widen(events, *found.states()[location->index].span);
   }
-  if (!events) return;
-  timeline.span = events->within(scanner.filter().window);
-  const bool every_call = threads.size() <= most_timeline_threads && found.slices <= most_timeline_calls;
-  choose_rows(std::move(threads), every_call ? most_timeline_threads : most_summary_rows, timeline);
-  number_rows(timeline);
-  std::vector<std::uint32_t> function_of =
-      choose_functions(scanner, profile, every_call ? SIZE_MAX : most_summary_names, timeline);
-  if (every_call) {
-    scanner.add<CallCollector>(std::move(needs), timeline, std::move(function_of));
-    return;
+  if (events) timeline.span = events->within(filter.window);
+  choose_rows(std::move(threads), most_rows, timeline);
+  return timeline;
+}
+
+void make_bins(const FunctionChoice& functions, std::size_t most_bins, Timeline& timeline) {
+  const std::int64_t duration = std::max<std::int64_t>(1, timeline.span.to - timeline.span.from);
+  timeline.functions = functions.functions;
+  timeline.bin_ns = (duration - 1) / static_cast<std::int64_t>(most_bins) + 1;
+  timeline.bins = (duration - 1) / timeline.bin_ns + 1;
+  for (TimelineRow& row : timeline.rows) {
+    row.self_ns.resize(timeline.bins * timeline.functions.size());
+    row.starts.resize(timeline.bins);
   }
-  make_bins(timeline);
-  scanner.add<scan::PerThread>(std::move(needs),
-                               [&timeline, function_of](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) {
-                                 return std::make_unique<BinFiller>(timeline, function_of);
-                               });
+}
+
+std::unique_ptr<scan::Worker> make_bin_filler(Timeline& timeline, const std::vector<std::uint32_t>& function_of) {
+  return std::make_unique<BinFiller>(timeline, function_of);
+}
+
+void CallCollector::in_order(const scan::Piece& piece) {
+  const scan::Owners& owners = piece.owners;
+  if (!has_all() || owners.frames.empty() || (!piece.first && owners.frames[0].begin > window_.to)) return;
+  const LongFrames& long_frames = found_.states()[piece.location->index].long_frames;
+  std::vector<TimelineCall>& calls = timeline_.rows[timeline_.row_of[piece.location->index]].calls;
+  const std::size_t calls_before = calls.size();
+  std::vector<std::int32_t> depths(owners.frames.size());
+  for (std::uint32_t frame = 1; frame < owners.frames.size(); ++frame) {
+    const std::uint32_t function = functions_.of_region[owners.frames[frame].region];
+    const bool is_shown = function != functions_.functions.size();
+    depths[frame] = depths[owners.frames[frame].parent] + (is_shown ? 1 : 0);
+    if (!is_shown || (frame <= owners.inherited && !piece.first)) continue;
+    const auto [start, end] = long_frames.time_of(piece, frame);
+    if (window_.overlaps(start, end)) calls.push_back({start, end, function, depths[frame]});
+  }
+  calls_ += calls.size() - calls_before;
+}
+
+void read_timeline(scan::Scanner& scanner, const Survey& found, const table::Batch& profile, Timeline& timeline) {
+  const auto threads = std::ranges::count_if(found.states(), [](const LocationSurvey& it) { return it.slices > 0; });
+  const bool every_call = std::cmp_less_equal(threads, most_timeline_threads) && found.slices <= most_timeline_calls;
+  const trace::Window window = scanner.filter().window;
+  timeline =
+      lay_out_rows(scanner.archive(), found, scanner.filter(), every_call ? most_timeline_threads : most_summary_rows);
+  if (timeline.rows.empty()) return;
+  scan::Needs needs{{.window = window, .owners = scan::OwnerDetail::switches},
+                    std::vector(found.states().size(), scan::Reach::none)};
+  for (const trace::Location* thread : timeline.threads()) needs.locations[thread->index] = scan::Reach::selected;
+  const FunctionChoice functions = choose_functions(scanner, profile, every_call ? SIZE_MAX : most_summary_names);
+  timeline.functions = functions.functions;
+  if (!every_call)
+    make_bins(functions, std::min(most_summary_bins, most_summary_cells / timeline.rows.size()), timeline);
+  scanner.add<scan::PerThread>(
+      std::move(needs),
+      [=, &found, &timeline](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) -> std::unique_ptr<scan::Worker> {
+        if (every_call) return std::make_unique<CallCollector>(found, window, functions, UINT64_MAX, timeline);
+        return make_bin_filler(timeline, functions.of_region);
+      });
 }
 
 }  // namespace otfmill::view

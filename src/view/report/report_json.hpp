@@ -1,0 +1,20 @@
+#pragma once
+
+// The JSON that page/data.js describes, whole and in the parts that the viewer sends. Its times count from `origin`.
+
+#include <span>
+
+#include "base/json.hpp"
+#include "view/report/contents.hpp"
+
+namespace otfmill::view {
+
+base::Json report_json(const scan::Scanner& scanner, const Selection& selection, const Contents& contents);
+/// Without its overlays.
+base::Json timeline_json(const trace::Locations& locations, const Timeline& timeline, std::int64_t origin);
+/// Those lines that reach into the window, and have rows.
+base::Json overlays_json(const Timeline& timeline, trace::Window window, std::span<const Arrow> arrows,
+                         std::span<const analysis::PathSegment> path, std::int64_t origin);
+base::Json charts_json(const Charts& charts, std::int64_t origin);
+
+}  // namespace otfmill::view

@@ -53,10 +53,12 @@ class ExportCommand final : public Command {
     option("--min-duration", &min_duration_, "TIME", "Leave out shorter calls and their messages, such as 10us");
     flag("--no-counters", &no_counters_, "Leave out sensors and counters");
     flag("--no-flows", &no_flows_, "Leave out the arrows of messages");
+    flag("--no-attributes", &no_attributes_, "Leave out the attributes of calls");
   }
 
   int run() override {
-    const view::ExportOptions options{format(), trace::parse_time(min_duration_), !no_counters_, !no_flows_};
+    const view::ExportOptions options{format(), trace::parse_time(min_duration_), !no_counters_, !no_flows_,
+                                      !no_attributes_};
     if (options.min_duration_ns < 0) throw UsageError("--min-duration cannot be negative");
     const ReadOptions read = trace_.read_options();
     const trace::Archive archive(trace_.path(), trace_.open_options());
@@ -93,6 +95,7 @@ class ExportCommand final : public Command {
   std::string min_duration_ = "0";
   bool no_counters_ = false;
   bool no_flows_ = false;
+  bool no_attributes_ = false;
 };
 
 const Registration<ReportCommand> report_command(70);

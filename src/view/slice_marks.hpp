@@ -14,13 +14,15 @@ struct SliceMark {
   std::int64_t time = 0;
   std::uint32_t region = 0;
   bool begins = false;
+  /// Of its Enter or Leave.
+  std::vector<AttributeValue> attributes{};
 };
 
 /// Whether a frame is shown is known only at its end, or at that of a shown frame inside it. Its beginning is held back
 /// until then, which may be in a later piece. One marker serves one location, and takes its pieces in order.
 class SliceMarker {
  public:
-  /// The piece has its owners' switches.
+  /// The piece has its owners' switches, and its attributes.
   void mark(const scan::Piece& piece, const CallFilter& shown, std::vector<SliceMark>& marks);
 
  private:

@@ -10,6 +10,7 @@
 #include "analysis/energy/curve.hpp"
 #include "scan/scanner.hpp"
 #include "view/long_frames.hpp"
+#include "view/metric_meaning.hpp"
 
 namespace otfmill::view {
 
@@ -62,6 +63,11 @@ class Survey final : public scan::Consumer {
 
   /// By location.
   [[nodiscard]] const std::vector<LocationSurvey>& states() const { return states_; }
+  /// Whether the series has samples in the window or around it, or its last value holds on into it.
+  [[nodiscard]] bool is_known_in_window(const Series& series, MetricMeaning::Timing timing) const {
+    const bool holds_on = timing == MetricMeaning::Timing::until_next;
+    return series.in_window || filter_.window.overlaps(series.span().from, holds_on ? events.to : series.span().to);
+  }
 
   std::uint64_t calls = 0;
   std::uint64_t slices = 0;

@@ -23,6 +23,7 @@ class Export:
     def __init__(self, path):
         self.processes, self.threads = {}, {}
         self.slices, self.samples, self.categories = [], [], {}
+        self.arguments = {}  # By slice, for those that have any.
         self._stacks, self._flow_ends = defaultdict(list), defaultdict(list)
         (self._read_json if path.suffix == ".json" else self._read_protobuf)(path)
         assert not any(self._stacks.values()), "slices were left open"
@@ -30,13 +31,16 @@ class Export:
         # Perfetto points an arrow from the earlier slice to the later.
         self.flows = sorted(tuple(ends) for ends in self._flow_ends.values())
 
-    def _begin(self, thread, time, name, category):
-        self._stacks[thread].append((name, time))
+    def _begin(self, thread, time, name, category, arguments):
+        self._stacks[thread].append((name, time, arguments))
         self.categories[name] = category
 
-    def _end(self, thread, time):
+    def _end(self, thread, time, arguments):
         depth = len(self._stacks[thread])
-        self.slices.append(Slice(*self.threads[thread], depth, *self._stacks[thread].pop(), time))
+        name, start, earlier = self._stacks[thread].pop()
+        self.slices.append(Slice(*self.threads[thread], depth, name, start, time))
+        if earlier | arguments:
+            self.arguments[self.slices[-1]] = earlier | arguments
 
     def _add_flow_end(self, flow, thread, name, time):
         self._flow_ends[flow].append(Anchor(self.threads[thread][0], name, time))
@@ -50,9 +54,9 @@ class Export:
             elif phase == "M" and event["name"] == "thread_name":
                 self.threads[thread] = (self.processes[event["pid"]], event["args"]["name"])
             elif phase == "B":
-                self._begin(thread, time, event["name"], event["cat"])
+                self._begin(thread, time, event["name"], event["cat"], event.get("args", {}))
             elif phase == "E":
-                self._end(thread, time)
+                self._end(thread, time, event.get("args", {}))
             elif phase == "C":
                 ((unit, value),) = event["args"].items()
                 unit = "" if unit == "value" else unit
@@ -74,9 +78,10 @@ class Export:
             (event,), (time,) = packet["track_event"], packet["timestamp"]
             (kind,), (track,) = event["type"], event["track_uuid"]
             if kind == "TYPE_SLICE_BEGIN":
-                self._begin(track, time, names[event["name_iid"][0]], categories[event["category_iids"][0]])
+                name, category = names[event["name_iid"][0]], categories[event["category_iids"][0]]
+                self._begin(track, time, name, category, annotations_of(event))
             elif kind == "TYPE_SLICE_END":
-                self._end(track, time)
+                self._end(track, time, annotations_of(event))
             elif kind == "TYPE_COUNTER":
                 self.samples.append(Sample(*counters[track], time, float(event["double_counter_value"][0])))
             assert all(flow in self._flow_ends for flow in event["terminating_flow_ids"]), (
@@ -98,6 +103,16 @@ class Export:
             for counter in track["counter"]:
                 counters[uuid] = (process_by_uuid[track["parent_uuid"][0]], track["name"][0], counter["unit_name"][0])
         return counters
+
+
+def annotations_of(event):
+    readers = {"uint_value": int, "int_value": int, "double_value": float, "string_value": str}
+    return {
+        annotation["name"][0]: read(value)
+        for annotation in event["debug_annotations"]
+        for field, read in readers.items()
+        for value in annotation[field]
+    }
 
 
 def decode(path):

@@ -131,6 +131,66 @@ def test_counters_are_scaled_and_have_units(export, tmp_path):
     assert export(anchor, "--no-counters").samples == []
 
 
+def points_of(read):
+    return [(sample.time, sample.value) for sample in read.samples]
+
+
+@pytest.mark.parametrize(
+    ("mode", "whole", "between_samples"),
+    [
+        ("absolute_last", [(0, 100), (1000, 300), (2000, 300)], [(1000, 300)]),
+        ("absolute_next", [(0, 0), (1000, 100), (2000, 300)], [(1000, 100)]),
+        ("absolute_point", [(0, 0), (1000, 100), (2000, 300)], []),
+    ],
+)
+def test_a_counter_changes_where_its_interval_starts(export, tmp_path, mode, whole, between_samples):
+    archive = Archive()
+    (rank,) = archive.ranks(1)
+    power = archive.metric("power", unit="W", mode=mode)
+    for time, watts in ((0, 0.0), (1000, 100.0), (2000, 300.0)):
+        rank.sample(time, power, watts)
+    anchor = archive.write(tmp_path / "power")
+    assert points_of(export(anchor)) == whole
+    assert points_of(export(anchor, "--from", "1400ns", "--to", "1600ns")) == between_samples
+
+
+def test_a_counter_stands_with_what_it_measures(export):
+    archive = Archive()
+    first, second = archive.ranks(2)
+    recorder = archive.location("sensors", first.group, type="metric")
+    metric = archive.metric("heat")
+    scopes = [("location_group", first.group), ("location_group", second.group), ("location", second.id)]
+    for time, scope in enumerate([*scopes, ("system_tree_node", archive.host())]):
+        instance = archive.define("metric_instance", metric, recorder, *scope)
+        archive.metric_types[instance] = ["double"]
+        recorder.sample(time, instance, 10.0 * time)
+    assert [(sample.process, sample.name, sample.value) for sample in export(archive).samples] == [
+        ("MPI Rank 0", "heat", 0),
+        ("MPI Rank 1", "heat", 10),
+        ("MPI Rank 1", f"heat ({MAIN})", 20),
+        ("MPI Rank 0", "heat (node)", 30),
+    ]
+
+
+def test_attributes_become_the_arguments_of_their_own_call(export, tmp_path):
+    """`outer` begins and ends in chunks that lie outside the window."""
+    archive = Archive()
+    (rank,) = archive.ranks(1)
+    given = {"size": ("uint64", 2**64 - 1), "offset": -3, "share": 0.25, 'a "file"': "é\n"}
+    rank.enter(0, "outer", attributes=given | {"kernel": ("region", archive.region("gemm"))})
+    for start in range(10, 400_000, 10):
+        rank.enter(start, "inner")
+        rank.leave(start + 4, "inner", attributes={"step": 7} if start == 200_000 else {})
+    rank.leave(400_000, "outer", attributes={"status": 1})
+    anchor = archive.write(tmp_path / "attributes")
+    window = ["--from", "199990ns", "--to", "200010ns"]
+    assert {piece[3:]: arguments for piece, arguments in export(anchor, *window).arguments.items()} == {
+        ("outer", 0, 400_000): given | {"size": 2**64 - 1, "kernel": "gemm", "status": 1},
+        ("inner", 200_000, 200_004): {"step": 7},
+    }
+    assert export(anchor, *window, "--no-attributes").arguments == {}
+
+
 def test_names_ties_late_times_and_open_calls_survive(export):
     name, late = 'a "b" \\ </script>\n\x01 é' + "x" * 1000, 10**15 + 1
     archive = Archive()

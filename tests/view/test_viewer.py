@@ -67,7 +67,7 @@ def test_zooming_reaches_the_calls_of_the_table(visit, large):
     assert page.text("#timeline-detail").startswith("A summary")
     page.mouse(point(page, 0.70, 0.5), "down", point(page, 0.74, 0.5), "up")
     zoom_to_every_call(settled(page))
-    page.type("#plot", "+++++")
+    page.type("#plot", "++")
     start, end = (int(sight(settled(page))[edge]) for edge in ("from", "to"))
     calls = calls_in(tables, start, end)
     places = {}

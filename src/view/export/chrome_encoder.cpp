@@ -10,6 +10,17 @@ namespace {
 
 using base::json_text;
 
+/// A number that is not finite becomes null.
+void close_event(std::string& out, std::span<const SliceArgument> arguments) {
+  if (!arguments.empty()) {
+    base::Json json;
+    for (const SliceArgument& argument : arguments)
+      std::visit([&](const auto& value) { json[argument.name] = value; }, argument.value);
+    out.append(R"(,"args":)").append(json_text(json));
+  }
+  out += '}';
+}
+
 class ChromeEncoder : public Encoder {
  public:
   explicit ChromeEncoder(const Outline& outline) : outline_(outline) {
@@ -41,14 +52,15 @@ class ChromeEncoder : public Encoder {
     }
   }
 
-  void begin(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name,
-             std::span<const FlowEnd> flows) const override {
-    open_event(out, 'B', thread, time).append(labels_[name]) += '}';
+  void begin(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name, std::span<const FlowEnd> flows,
+             std::span<const SliceArgument> arguments) const override {
+    close_event(open_event(out, 'B', thread, time).append(labels_[name]), arguments);
     add_flows(out, thread, time, flows);
   }
 
-  void end(std::string& out, TrackId thread, std::uint64_t time) const override {
-    open_event(out, 'E', thread, time) += '}';
+  void end(std::string& out, TrackId thread, std::uint64_t time,
+           std::span<const SliceArgument> arguments) const override {
+    close_event(open_event(out, 'E', thread, time), arguments);
   }
 
   void instant(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name,

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace otfmill::view {
@@ -47,6 +48,12 @@ struct FlowEnd {
   Role role{};
 };
 
+/// Viewers list those of a slice's beginning and of its end together.
+struct SliceArgument {
+  std::string name;
+  std::variant<std::uint64_t, std::int64_t, double, std::string> value;
+};
+
 /// Each function appends to `out`, and threads may share an encoder. Times are nanoseconds, and not negative.
 class Encoder {
  public:
@@ -58,8 +65,9 @@ class Encoder {
   virtual void head(std::string& out) const = 0;
   /// `name` is in the outline's `names`.
   virtual void begin(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name,
-                     std::span<const FlowEnd> flows) const = 0;
-  virtual void end(std::string& out, TrackId thread, std::uint64_t time) const = 0;
+                     std::span<const FlowEnd> flows, std::span<const SliceArgument> arguments) const = 0;
+  virtual void end(std::string& out, TrackId thread, std::uint64_t time,
+                   std::span<const SliceArgument> arguments) const = 0;
   virtual void instant(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name,
                        std::span<const FlowEnd> flows) const = 0;
   virtual void sample(std::string& out, TrackId counter, std::uint64_t time, double value) const = 0;

@@ -5,7 +5,7 @@
 
 #include "base/in_order.hpp"
 #include "base/text.hpp"
-#include "view/export/track_layout.hpp"
+#include "view/export/counter_points.hpp"
 #include "view/slice_marks.hpp"
 
 namespace otfmill::view {
@@ -32,13 +32,14 @@ class UnitWriter {
 };
 
 struct ExportJob {
-  const Survey& found;
+  const trace::Definitions& definitions;
   const TrackLayout& layout;
   const Encoder& encoder;
   CallFilter shown;
   /// Viewers drop negative times.
   std::int64_t shift_ns;
   FlowAnchors& anchors;
+  CounterPoints& counters;
   std::vector<SliceMarker> markers;  ///< By location.
   UnitWriter writer;
   ExportSummary& summary;
@@ -58,6 +59,8 @@ class Exporter : public scan::Worker {
     for (const SliceMark& mark : marks_) {
       if (mark.begins) flows_.push_back(job_.anchors.take(location, mark.time, mark.region));
     }
+    points_.clear();
+    job_.counters.add(piece, points_);
   }
 
   void process(const scan::Piece& piece) override {
@@ -65,20 +68,16 @@ class Exporter : public scan::Worker {
     auto flows = flows_.begin();
     for (const SliceMark& mark : marks_) {
       if (mark.begins) {
-        job_.encoder.begin(bytes_, tracks.thread, job_.shifted(mark.time), mark.region, *flows++);
+        job_.encoder.begin(bytes_, tracks.thread, job_.shifted(mark.time), mark.region, *flows++, arguments_of(mark));
       } else {
-        job_.encoder.end(bytes_, tracks.thread, job_.shifted(mark.time));
+        job_.encoder.end(bytes_, tracks.thread, job_.shifted(mark.time), arguments_of(mark));
       }
     }
     slices_ += flows_.size();
 
-    if (tracks.counters.empty()) return;
-    for (const scan::Sample& sample : piece.samples) {
-      if (!piece.is_kept(job_.shown.filter, sample)) continue;
-      const auto counter = tracks.counters.at(job_.found.states()[piece.location->index].place_of(sample));
-      const double value = sample.value().to_double() * counter.scale;
+    for (const auto [track, time, value] : points_) {
       if (!std::isfinite(value)) continue;
-      job_.encoder.sample(bytes_, counter.track, job_.shifted(piece.times[sample.event]), value);
+      job_.encoder.sample(bytes_, track, job_.shifted(time), value);
       ++samples_;
     }
   }
@@ -91,11 +90,35 @@ class Exporter : public scan::Worker {
   }
 
  private:
+  /// An id stands as the name of what it refers to, if that has one.
+  std::span<const SliceArgument> arguments_of(const SliceMark& mark) {
+    arguments_.clear();
+    for (const auto& [attribute, value] : mark.attributes) {
+      SliceArgument& argument =
+          arguments_.emplace_back(SliceArgument{name_of(IdSpace::attribute, attribute.value), value.bits});
+      if (const auto space = format::space_of(value.type)) {
+        std::string name = name_of(*space, value.bits);
+        if (!name.empty() || space == IdSpace::string) argument.value = std::move(name);
+      } else if (value.is_real()) {
+        argument.value = value.to_double();
+      } else if (value.is_signed()) {
+        argument.value = static_cast<std::int64_t>(value.bits);
+      }
+    }
+    return arguments_;
+  }
+
+  [[nodiscard]] std::string name_of(IdSpace space, std::uint64_t id) const {
+    return base::valid_utf8(job_.definitions.name(space, id));
+  }
+
   ExportJob& job_;
   std::uint64_t slices_ = 0;
   std::uint64_t samples_ = 0;
   std::vector<SliceMark> marks_;
   std::vector<std::span<const FlowEnd>> flows_;  ///< For each mark that begins a slice.
+  std::vector<CounterPoint> points_;
+  std::vector<SliceArgument> arguments_;
   std::string bytes_;
 };
 
@@ -146,17 +169,23 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   std::string head;
   encoder->head(head);
   write_and_count(head);
-  ExportJob job{found,
+  CounterPoints counters(found, layout, shown.filter);
+  ExportJob job{archive.definitions(),
                 layout,
                 *encoder,
                 shown,
                 shift,
                 anchors,
+                counters,
                 std::vector<SliceMarker>(archive.locations().size()),
                 UnitWriter(write_and_count),
                 summary};
+  // A call that reaches into the window may have attributes anywhere.
   scanner.add<scan::PerThread>(
-      scan::Needs{{.window = shown.filter.window, .samples = options.counters, .owners = scan::OwnerDetail::switches}},
+      scan::Needs{{.window = options.attributes ? trace::Window{} : counters.window_to_read(),
+                   .samples = options.counters,
+                   .attributes = options.attributes,
+                   .owners = scan::OwnerDetail::switches}},
       [&](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) { return std::make_unique<Exporter>(job); });
   scanner.scan();
   write_instants(job, write_and_count);

@@ -22,6 +22,7 @@ struct ExportOptions {
   std::int64_t min_duration_ns = 0;
   bool counters = true;
   bool flows = true;
+  bool attributes = true;
 };
 
 struct ExportSummary {

@@ -36,6 +36,7 @@ enum class ThreadDescriptor : Tag { pid = 1, tid = 2, thread_name = 5 };
 enum class CounterDescriptor : Tag { unit_name = 6 };
 enum class TrackEvent : Tag {
   category_iids = 3,
+  debug_annotations = 4,
   type = 9,
   name_iid = 10,
   track_uuid = 11,
@@ -43,6 +44,7 @@ enum class TrackEvent : Tag {
   flow_ids = 47,
   terminating_flow_ids = 48,
 };
+enum class DebugAnnotation : Tag { uint_value = 3, int_value = 4, double_value = 5, string_value = 6, name = 10 };
 enum class InternedData : Tag { event_categories = 1, event_names = 2 };
 /// EventCategory and EventName have the same fields.
 enum class InternedText : Tag { iid = 1, name = 2 };
@@ -76,6 +78,20 @@ void intern(pbf_builder<InternedData>& data, InternedData field, std::uint64_t i
   pbf_builder<InternedText> entry(data, field);
   entry.add_uint64(InternedText::iid, id);
   entry.add_string(InternedText::name, text);
+}
+
+void annotate(pbf_builder<TrackEvent>& event, std::span<const SliceArgument> arguments) {
+  for (const auto& [name, value] : arguments) {
+    pbf_builder<DebugAnnotation> annotation(event, TrackEvent::debug_annotations);
+    annotation.add_string(DebugAnnotation::name, name);
+    if (const auto* number = std::get_if<std::uint64_t>(&value))
+      annotation.add_uint64(DebugAnnotation::uint_value, *number);
+    if (const auto* number = std::get_if<std::int64_t>(&value))
+      annotation.add_int64(DebugAnnotation::int_value, *number);
+    if (const auto* number = std::get_if<double>(&value)) annotation.add_double(DebugAnnotation::double_value, *number);
+    if (const auto* text = std::get_if<std::string>(&value))
+      annotation.add_string(DebugAnnotation::string_value, *text);
+  }
 }
 
 void describe(pbf_builder<TracePacket>& packet, const Track& track) {
@@ -127,13 +143,17 @@ class PerfettoEncoder : public Encoder {
     }
   }
 
-  void begin(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name,
-             std::span<const FlowEnd> flows) const override {
-    add_event(out, EventType::slice_begin, thread, time, [&](auto& event) { label(event, name, flows); });
+  void begin(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name, std::span<const FlowEnd> flows,
+             std::span<const SliceArgument> arguments) const override {
+    add_event(out, EventType::slice_begin, thread, time, [&](auto& event) {
+      label(event, name, flows);
+      annotate(event, arguments);
+    });
   }
 
-  void end(std::string& out, TrackId thread, std::uint64_t time) const override {
-    add_event(out, EventType::slice_end, thread, time, [](auto& /*event*/) {});
+  void end(std::string& out, TrackId thread, std::uint64_t time,
+           std::span<const SliceArgument> arguments) const override {
+    add_event(out, EventType::slice_end, thread, time, [&](auto& event) { annotate(event, arguments); });
   }
 
   void instant(std::string& out, TrackId thread, std::uint64_t time, std::uint32_t name,

@@ -4,9 +4,38 @@
 
 #include <map>
 
-#include "view/metric_meaning.hpp"
-
 namespace otfmill::view {
+namespace {
+
+struct CounterPlan {
+  std::string name;
+  std::string unit;
+  LocationTracks::Counter* counter;
+};
+
+/// By the location that they are about, which need not be the one that recorded them.
+std::vector<std::vector<CounterPlan>> plan_counters(const trace::Archive& archive, const Survey& found,
+                                                    std::vector<LocationTracks>& locations) {
+  std::vector<std::vector<CounterPlan>> plans(locations.size());
+  for (const trace::Location* recorder : archive.locations().in_display_order()) {
+    const std::vector<Series>& all = found.states()[recorder->index].series;
+    std::vector<LocationTracks::Counter>& counters = locations[recorder->index].counters;
+    counters.resize(all.size());
+    for (std::size_t place = 0; place < all.size(); ++place) {
+      const MetricMeaning meaning = meaning_of(archive, all[place].member);
+      const bool has_intervals = meaning.timing != MetricMeaning::Timing::point;
+      if (!all[place].in_window && !(has_intervals && found.is_known_in_window(all[place], meaning.timing))) continue;
+      counters[place] = {.scale = meaning.scale, .timing = meaning.timing};
+      const auto [subject, subject_name] = subject_of(archive, *recorder, all[place].metric());
+      const std::string suffix = subject_name.empty() ? "" : " (" + subject_name + ")";
+      plans[subject->index].push_back(
+          {archive.members().name(all[place].member) + suffix, meaning.unit, &counters[place]});
+    }
+  }
+  return plans;
+}
+
+}  // namespace
 
 TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, const FlowAnchors& anchors,
                          bool with_counters)
@@ -30,13 +59,14 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, con
     outline.tracks.push_back({kind, id, process, std::move(name), std::move(unit)});
     return id;
   };
+  std::vector<std::vector<CounterPlan>> counters(locations.size());
+  if (with_counters) counters = plan_counters(archive, found, locations);
   const trace::Location* previous = nullptr;
   // Viewers merge the counters of one process that have the same name.
   std::map<std::string, int> uses_of_name;
   for (const trace::Location* location : archive.locations().in_display_order()) {
-    const LocationSurvey& surveyed = found.states()[location->index];
-    const bool has_thread = surveyed.slices != 0 || has_instants[location->index];
-    if (!has_thread && (!with_counters || std::ranges::none_of(surveyed.series, &Series::in_window))) continue;
+    const bool has_thread = found.states()[location->index].slices != 0 || has_instants[location->index];
+    if (!has_thread && counters[location->index].empty()) continue;
     if (previous == nullptr || previous->process != location->process) {
       add(Track::Kind::process, archive.locations().process_label(*location));
       uses_of_name.clear();
@@ -45,17 +75,9 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, con
 
     const std::string thread = archive.locations().thread_label(*location);
     if (has_thread) locations[location->index].thread = add(Track::Kind::thread, thread);
-    if (!with_counters) continue;
-    for (const Series& series : surveyed.series) {
-      if (!series.in_window) {
-        locations[location->index].counters.emplace_back();
-        continue;
-      }
-      const MetricMeaning meaning = meaning_of(archive, series.member);
-      std::string name = archive.members().name(series.member);
-      if (location->type != LocationType::metric) name += fmt::format(" ({})", thread);
+    for (auto& [name, unit, counter] : counters[location->index]) {
       if (const int use = ++uses_of_name[name]; use > 1) name += fmt::format(" #{}", use);
-      locations[location->index].counters.push_back({add(Track::Kind::counter, name, meaning.unit), meaning.scale});
+      counter->track = add(Track::Kind::counter, name, unit);
     }
   }
 }

@@ -7,14 +7,16 @@
 
 #include "view/export/encoder.hpp"
 #include "view/export/flow_anchors.hpp"
+#include "view/metric_meaning.hpp"
 #include "view/survey.hpp"
 
 namespace otfmill::view {
 
 struct LocationTracks {
   struct Counter {
-    TrackId track = 0;
+    TrackId track = 0;  ///< 0 if the series tells nothing of the window.
     double scale = 1;
+    MetricMeaning::Timing timing{};
   };
 
   TrackId thread = 0;

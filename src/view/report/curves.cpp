@@ -71,9 +71,7 @@ std::vector<ChartPlan> plan_charts(const scan::Scanner& scanner, const Survey& f
       if (is_new) chart.meaning = meaning_of(archive, all[place].member);
       chart.rises |= all[place].rises;
       chart.falls |= all[place].falls;
-      trace::Window known = all[place].span();
-      if (chart.meaning.timing == MetricMeaning::Timing::until_next) known.to = found.events.to;
-      const bool is_shown = all[place].in_window || found.span.overlaps(known.from, known.to);
+      const bool is_shown = found.is_known_in_window(all[place], chart.meaning.timing);
       if (is_shown && scanner.filter().locations[location->index] != 0) chart.series.emplace_back(location, place);
     }
   }

@@ -41,7 +41,7 @@ class ByteReader {
     return bytes_[offset_];
   }
 
-  std::uint8_t byte() {
+  [[gnu::always_inline]] std::uint8_t byte() {
     need(1);
     return bytes_[offset_++];
   }
@@ -60,11 +60,11 @@ class ByteReader {
     return bits;
   }
 
-  std::uint32_t packed32() { return static_cast<std::uint32_t>(packed(4)); }
-  std::uint64_t packed64() { return packed(8); }
+  [[gnu::always_inline]] std::uint32_t packed32() { return static_cast<std::uint32_t>(packed(4)); }
+  [[gnu::always_inline]] std::uint64_t packed64() { return packed(8); }
 
   /// A number in one of the first six wire forms.
-  std::uint64_t number(Wire wire) {
+  [[gnu::always_inline]] std::uint64_t number(Wire wire) {
     switch (wire) {
       case Wire::byte: return byte();
       case Wire::fixed16: return fixed(2);
@@ -106,7 +106,7 @@ class ByteReader {
     return UINT64_MAX;
   }
 
-  void need(std::uint64_t size) const {
+  [[gnu::always_inline]] void need(std::uint64_t size) const {
     if (size > remaining()) [[unlikely]]
       run_out();
   }

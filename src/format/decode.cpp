@@ -5,16 +5,6 @@
 namespace otfmill::format {
 namespace {
 
-Value decode_value(ByteReader& reader) {
-  const auto type = static_cast<ValueType>(reader.byte());
-  const std::uint64_t bits = reader.number(wire_of(type));
-  const int unused_bits = type == ValueType::int8    ? 56
-                          : type == ValueType::int16 ? 48
-                          : type == ValueType::int32 ? 32
-                                                     : 0;
-  return {type, static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits)};
-}
-
 // Thousands of locations may have thousands of entries each. The reader is a copy, so that it stays in registers.
 ByteReader decode_id_map(ByteReader reader, std::uint64_t length, std::vector<Item>& items) {
   const std::uint8_t mode = reader.byte();
@@ -80,12 +70,8 @@ void decode_record(const RecordType& type, ByteReader& reader, Record& record) {
 }
 
 void decode_attribute_list(ByteReader& reader, std::vector<AttributeValue>& attributes) {
-  ByteReader body = reader.record();
   attributes.clear();
-  for (std::uint32_t left = body.packed32(); left > 0; --left) {
-    const AttributeId attribute{body.packed32()};
-    attributes.push_back({attribute, decode_value(body)});
-  }
+  each_attribute(reader, [&](AttributeId attribute, Value value) { attributes.push_back({attribute, value}); });
 }
 
 }  // namespace otfmill::format

@@ -1,6 +1,6 @@
 #include "format/event_frames.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "format/record_types.hpp"
 
@@ -17,7 +17,7 @@ struct FrameCursor {
   std::uint8_t* codes;
   std::uint32_t* operands;
   std::uint32_t* next_other;
-  std::uint32_t count;
+  std::size_t count;
   std::size_t offset;
   std::uint64_t now;
 
@@ -28,38 +28,62 @@ struct FrameCursor {
   }
 
   void add_other(std::uint8_t code, std::size_t body) {
-    *next_other++ = count;
+    *next_other++ = static_cast<std::uint32_t>(count);
     add(code, static_cast<std::uint32_t>(body));
   }
 };
 
-/// The fast path, for little-endian chunks: short events without attributes that lie well inside the bytes.
-/// It stops before anything else. Enter and Leave share a branch, because their order cannot be predicted.
-FrameCursor frame_common_events(ByteSpan bytes, FrameCursor cursor) {
+/// By code, the first size or length that the fast path does not take. It is 0 where the code is no event's.
+constexpr std::array<std::uint8_t, 256> size_limits = [] {
+  std::array<std::uint8_t, 256> limits{};
+  for (std::size_t code = leave_code + 1; code < limits.size(); ++code)
+    limits[code] = has_no_length(static_cast<EventKind>(code)) ? max_packed_bytes : escape;
+  return limits;
+}();
+
+/// The fast path, for little-endian chunks: short events that lie well inside the bytes. It stops before anything
+/// else. Enter and Leave share a branch, because their order cannot be predicted. It is not inlined, which leaves it
+/// all the registers.
+[[gnu::noinline]] void frame_common_events(ByteSpan bytes, FrameCursor& shared,
+                                           Buffer<EventFrames::AttributeList>& attribute_lists) {
   constexpr std::size_t prefetch_distance = 2048;
-  constexpr std::size_t longest = timestamp_bytes + 2 + UINT8_MAX;
-  while (cursor.offset + longest <= bytes.size()) {
-    const unsigned char* event = bytes.data() + cursor.offset;
+  constexpr std::size_t longest = timestamp_bytes + 2 * (2 + UINT8_MAX);
+  if (bytes.size() < longest) return;
+  FrameCursor cursor = shared;
+  const unsigned char* const first = bytes.data();
+  const unsigned char* const last = first + bytes.size() - longest;
+  const unsigned char* event = first + cursor.offset;
+  EventFrames::AttributeList* next_list = attribute_lists.room((bytes.size() - cursor.offset) / 4);
+  const auto add = [&](const unsigned char* record) __attribute__((always_inline)) {
+    const std::uint8_t code = record[0];
+    const std::size_t size = record[1];
+    if ((code | 1) == leave_code && size <= 4) [[likely]] {
+      cursor.add(code, load<std::uint32_t>(record + 2) & static_cast<std::uint32_t>(low_bytes[size]));
+    } else if (size < size_limits[code]) {
+      cursor.add_other(code, static_cast<std::size_t>(record + 1 - first));
+    } else {
+      return false;
+    }
+    event = record + 2 + size;
+    return true;
+  };
+  while (event <= last) {
     // Mapped bytes come straight from memory, and the hardware does not look ahead across pages.
-    __builtin_prefetch(bytes.data() + std::min(cursor.offset + prefetch_distance, bytes.size() - 1));
-    std::size_t body = cursor.offset + 1;
-    if (event[0] == code::timestamp) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the bytes, which a prefetch allows.
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(event) + prefetch_distance));
+    if (event[0] == code::timestamp) [[likely]] {
       cursor.now = load<std::uint64_t>(event + 1);
       event += timestamp_bytes;
-      body += timestamp_bytes;
     }
-    const std::uint8_t code = event[0];
-    const std::size_t size = event[1];
-    if ((code | 1) == leave_code && size <= 4) [[likely]] {
-      cursor.add(code, static_cast<std::uint32_t>(load<std::uint32_t>(event + 2) & low_bytes[size]));
-    } else if (code > leave_code && size <= (has_no_length(EventKind{code}) ? 8 : escape - 1)) {
-      cursor.add_other(code, body);
-    } else {
-      break;
-    }
-    cursor.offset = body + 1 + size;
+    if (add(event)) [[likely]]
+      continue;
+    const unsigned char* const list = event;
+    if (list[0] != code::attribute_list || list[1] == escape || !add(list + 2 + list[1])) break;
+    *next_list++ = {static_cast<std::uint32_t>(cursor.count - 1), static_cast<std::uint32_t>(list + 1 - first)};
   }
-  return cursor;
+  attribute_lists.end_at(next_list);
+  cursor.offset = static_cast<std::size_t>(event - first);
+  shared = cursor;
 }
 
 /// The plain path: one event of any kind. Returns false at an end mark.
@@ -93,7 +117,8 @@ bool frame_any_event(ByteReader reader, FrameCursor& cursor, bool& timed, EventF
     cursor.add_other(code, body);
   }
   if (attribute_list != 0)
-    frames.attribute_lists.push_back({cursor.count - 1, static_cast<std::uint32_t>(attribute_list)});
+    frames.attribute_lists.push_back(
+        {static_cast<std::uint32_t>(cursor.count - 1), static_cast<std::uint32_t>(attribute_list)});
   cursor.offset = reader.offset();
   return true;
 }
@@ -125,7 +150,7 @@ std::optional<Malformed> frame_events(ByteSpan bytes, bool big_endian, FramingPo
   std::optional<Malformed> failure;
   try {
     while (frame_any_event(ByteReader(bytes, cursor.offset, big_endian), cursor, timed, frames)) {
-      if (!big_endian) cursor = frame_common_events(bytes, cursor);
+      if (!big_endian) frame_common_events(bytes, cursor, frames.attribute_lists);
     }
   } catch (const Malformed& malformed) {
     failure = malformed;

@@ -46,7 +46,7 @@ struct FileSet::Write {
   const std::string* file;
   std::uint64_t offset;
   Bytes bytes;
-  bool reusable;
+  const table::Schema* reusable_for;  ///< Null unless the bytes are a block.
 };
 
 struct FileSet::OpenFile {
@@ -60,7 +60,7 @@ struct FileSet::OpenFile {
 
   void append(Bytes bytes, bool reusable, std::vector<Write>& writes) {
     const std::uint64_t offset = std::exchange(written.bytes, written.bytes + bytes.size());
-    writes.push_back({&written.name, offset, std::move(bytes), reusable});
+    writes.push_back({&written.name, offset, std::move(bytes), reusable ? schema.get() : nullptr});
   }
 };
 
@@ -75,9 +75,13 @@ FileSet::Writer::~Writer() = default;
 
 Block FileSet::Writer::encode(const Batch& batch) {
   Block block{.rows = batch.rows()};
-  if (const std::lock_guard lock(files_.spare_mutex_); !files_.spare_buffers_.empty()) {
-    block.bytes = std::move(files_.spare_buffers_.back());
-    files_.spare_buffers_.pop_back();
+  {
+    const std::lock_guard lock(files_.spare_mutex_);
+    std::vector<Bytes>& spare = files_.spare_buffers_[batch.schema.get()];
+    if (!spare.empty()) {
+      block.bytes = std::move(spare.back());
+      spare.pop_back();
+    }
   }
   block.bytes.clear();
   encoder_->encode(batch, block);
@@ -89,9 +93,8 @@ void FileSet::Writer::add(const std::string& file, const Batch& batch, bool gath
   const bool small = batch.rows() < few_rows && (gather || ++small_batches_[file] > many_blocks_in_a_unit);
   if (batch.rows() == 0 || small || files_.is_crowded(file))
     return entries_.push_back({file, batch.schema, std::nullopt, batch});
-  table::each_slice(batch, [&](const Batch& slice) {
-    entries_.push_back({file, batch.schema, encode(slice), std::nullopt});
-  });
+  table::each_slice(batch,
+                    [&](const Batch& slice) { entries_.push_back({file, batch.schema, encode(slice), std::nullopt}); });
 }
 
 void FileSet::Writer::close(const std::string& file) {
@@ -184,7 +187,7 @@ void FileSet::replace_head(OpenFile& file, std::vector<Write>& writes) {
   const std::uint64_t growth = head.size() - file.head_bytes;
   if (growth > 0) shift_bytes(folder_ + "/" + file.written.name, file.head_bytes, file.written.bytes, growth);
   file.written.bytes += growth;
-  writes.push_back({&file.written.name, 0, std::move(head), false});
+  writes.push_back({&file.written.name, 0, std::move(head), nullptr});
 }
 
 void FileSet::perform(std::vector<Write>& writes) {
@@ -196,7 +199,7 @@ void FileSet::perform(std::vector<Write>& writes) {
   }
   const std::lock_guard lock(spare_mutex_);
   for (Write& write : writes) {
-    if (write.reusable) spare_buffers_.push_back(std::move(write.bytes));
+    if (write.reusable_for != nullptr) spare_buffers_[write.reusable_for].push_back(std::move(write.bytes));
   }
 }
 

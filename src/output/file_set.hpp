@@ -87,7 +87,8 @@ class FileSet {
 
   /// Touching fresh memory costs more than encoding into it, so large buffers go round.
   std::mutex spare_mutex_;
-  std::vector<Bytes> spare_buffers_;
+  /// By table, so that not every buffer grows to the size of the largest block.
+  std::map<const table::Schema*, std::vector<Bytes>> spare_buffers_;
 };
 
 }  // namespace otfmill::output

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "format/decode.hpp"
 
@@ -16,21 +17,68 @@ bool holds_only_numbers(const format::RecordType& type) {
   });
 }
 
-/// Reads a packed number at each offset, and steps over it. Returns false if one has an impossible size.
-bool read_packed(const unsigned char* bytes, std::span<std::uint32_t> offsets, std::uint32_t widest,
-                 std::uint64_t* cells) {
-  const std::uint64_t all_ones = format::low_bytes[widest];
-  bool impossible = false;
-  for (std::size_t row = 0; row < offsets.size(); ++row) {
-    const unsigned char* const number = bytes + offsets[row];
-    const bool fits = number[0] <= widest;
-    const std::uint32_t size = fits ? number[0] : 0;
-    impossible |= !fits & (number[0] != format::escape);
-    const std::uint64_t bits = format::load<std::uint64_t>(number + 1) & format::low_bytes[size];
-    cells[row] = fits ? bits : all_ones;
-    offsets[row] += 1 + size;
+/// The records of one kind that hold only numbers, and where their fields go.
+struct NumberRecords {
+  static constexpr std::size_t most_fields = 8;
+
+  const unsigned char* bytes;
+  const std::uint32_t* operands;
+  std::span<const std::uint32_t> events;
+  std::size_t length_bytes;
+  std::array<std::uint8_t, most_fields> widest;  ///< By field: the most bytes of a packed number; 0 for a plain byte.
+  std::size_t column_size;
+};
+
+/// Returns how many rows it has decoded: it stops at a record that is unusual or malformed.
+template <std::size_t Fields>
+std::size_t read_number_records(const NumberRecords& records, std::uint64_t* __restrict cells) {
+  constexpr std::size_t rows_ahead = 16;
+  const std::size_t rows = records.events.size();
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (row + rows_ahead < rows) __builtin_prefetch(records.bytes + records.operands[records.events[row + rows_ahead]]);
+    const unsigned char* const body = records.bytes + records.operands[records.events[row]];
+    const unsigned char* next = body + records.length_bytes;
+#pragma GCC unroll 8
+    for (std::size_t field = 0; field < Fields; ++field) {
+      const std::size_t first_byte = *next++;
+      const std::size_t widest = records.widest[field];
+      std::uint64_t& cell = cells[field * records.column_size + row];
+      if (first_byte <= widest) [[likely]] {  // A plain 0 reads as a packed one.
+        cell = format::load<std::uint64_t>(next) & format::low_bytes[first_byte];
+        next += first_byte;
+      } else if (widest == 0) {
+        cell = first_byte;
+      } else if (first_byte == format::escape) {
+        cell = format::low_bytes[widest];
+      } else {
+        return row;
+      }
+    }
+    if (next > body + 1 + body[0] || (body[0] == format::escape && records.length_bytes != 0)) return row;
   }
-  return !impossible;
+  return rows;
+}
+
+constexpr auto number_readers = []<std::size_t... Fields>(std::index_sequence<Fields...>) {
+  return std::array{&read_number_records<Fields>...};
+}(std::make_index_sequence<NumberRecords::most_fields + 1>());
+
+/// Returns how many rows it has decoded. It leaves out those near the end of the bytes, where it could read too far.
+std::size_t decode_numbers(const format::ChunkReader& chunk, const format::RecordType& type,
+                           std::span<const std::uint32_t> events, std::uint64_t* cells) {
+  if (chunk.header().big_endian || type.fields.size() > NumberRecords::most_fields || !holds_only_numbers(type))
+    return 0;
+  const format::ByteSpan bytes = chunk.bytes();
+  const std::uint32_t* const operands = chunk.frames().operands.data();
+  const std::size_t reach = 1 + (type.fields.size() + 1) * format::max_packed_bytes;
+  std::size_t rows = events.size();
+  while (rows > 0 && operands[events[rows - 1]] + reach > bytes.size()) --rows;
+
+  const std::size_t length_bytes = format::has_no_length(EventKind{type.code}) ? 0 : 1;
+  NumberRecords records{bytes.data(), operands, events.first(rows), length_bytes, {}, events.size()};
+  for (const format::FieldType& field : type.fields)
+    records.widest[field.index] = field.wire == format::Wire::byte ? 0 : field.wire == format::Wire::packed32 ? 4 : 8;
+  return number_readers[type.fields.size()](records, cells);
 }
 
 }  // namespace
@@ -56,94 +104,64 @@ void ColumnDecoder::decode(const format::ChunkReader& chunk, const EventKinds& w
 }
 
 void ColumnDecoder::sort_by_kind(const format::EventFrames& frames, const EventKinds& wanted, EventColumns& columns) {
-  constexpr auto metric = static_cast<std::uint8_t>(EventKind::metric);
   columns.clear();
-  metrics.clear();
+  metrics = {};
   unknown.clear();
   if (frames.others.empty()) return;
 
-  std::array<std::uint32_t, 256> counts{};
+  // Each event does the same stores. Only the steps tell whether they are kept.
+  struct Tray {
+    std::uint32_t* events;
+    std::uint32_t count;
+    std::uint16_t step;
+    std::uint16_t step_in_order;
+  };
+  std::array<Tray, 256> trays{};
+  const auto type_of = [](std::size_t code) {
+    return format::find_record_type(format::Section::event, static_cast<std::uint8_t>(code));
+  };
+  const auto make_tray = [&](std::uint8_t code) -> Tray {
+    const bool known = type_of(code) != nullptr;
+    const bool decoded = known && wanted[code] && EventKind{code} != EventKind::metric;
+    const bool listed = decoded || EventKind{code} == EventKind::metric;
+    return {columns.events[code].room(listed ? frames.others.size() : 1), 0, listed, decoded};
+  };
   const std::uint8_t* const codes = frames.codes.data();
-  std::uint32_t* next_metric = metrics.room(frames.others.size() + 1);
   OtherEvent* next = columns.in_order.room(frames.others.size() + 1);
   for (const std::uint32_t event : frames.others) {
     const std::uint8_t code = codes[event];
-    if (code == metric) {
-      *next_metric++ = event;
-      continue;
-    }
-    *next = {event, counts[code]++, EventKind{code}};
-    next += wanted[code] ? 1 : 0;
+    Tray& tray = trays[code];
+    if (tray.events == nullptr) [[unlikely]]
+      tray = make_tray(code);
+    const std::uint32_t row = tray.count;
+    tray.count = row + tray.step;
+    tray.events[row] = event;
+    *next = {event, row, EventKind{code}};
+    next += tray.step_in_order;
   }
-  metrics.end_at(next_metric);
   columns.in_order.end_at(next);
+  const Tray& of_metrics = trays[static_cast<std::size_t>(EventKind::metric)];
+  metrics = {of_metrics.events, of_metrics.count};
 
-  std::array<const format::RecordType*, 256> types{};
   std::size_t cells = 0;
   bool any_unknown = false;
-  for (std::size_t code = 0; code < counts.size(); ++code) {
-    if (counts[code] == 0) continue;
-    types[code] = format::find_record_type(format::Section::event, static_cast<std::uint8_t>(code));
-    any_unknown |= types[code] == nullptr;
-    if (types[code] == nullptr || !wanted[code]) continue;
+  for (std::size_t code = 0; code < trays.size(); ++code) {
+    any_unknown |= trays[code].events != nullptr && type_of(code) == nullptr;
+    if (trays[code].step_in_order == 0) continue;
     columns.kinds.push_back(static_cast<EventKind>(code));
-    cells += counts[code] * types[code]->fields.size();
+    cells += trays[code].count * type_of(code)->fields.size();
   }
-  if (any_unknown) {
-    for (const std::uint32_t event : frames.others) {
-      if (codes[event] != metric && types[codes[event]] == nullptr) unknown.push_back(event);
-    }
-    const auto is_unknown = [&](const OtherEvent& other) { return types[codes[other.event]] == nullptr; };
-    columns.in_order.end_at(std::remove_if(columns.in_order.begin(), columns.in_order.end(), is_unknown));
+  for (std::size_t other = 0; any_unknown && other < frames.others.size(); ++other) {
+    if (type_of(codes[frames.others[other]]) == nullptr) unknown.push_back(frames.others[other]);
   }
 
-  columns.events.resize(columns.in_order.size());
   columns.cells.resize(cells);
-  std::array<std::uint32_t*, 256> events_by_code{};
-  std::uint32_t* free_events = columns.events.data();
   const std::uint64_t* free_cells = columns.cells.data();
   for (const EventKind kind : columns.kinds) {
     const auto code = static_cast<std::size_t>(kind);
-    columns.by_code[code] = {{free_events, counts[code]}, free_cells};
-    events_by_code[code] = free_events;
-    free_events += counts[code];
-    free_cells += counts[code] * types[code]->fields.size();
+    columns.by_code[code] = {{trays[code].events, trays[code].count}, free_cells};
+    free_cells += trays[code].count * type_of(code)->fields.size();
   }
-  for (const OtherEvent& other : columns.in_order)
-    events_by_code[static_cast<std::size_t>(other.kind)][other.row] = other.event;
-}
-
-// Returns how many rows it has decoded. It leaves out those near the end of the bytes, where it could read too far,
-// and all if any is unusual.
-std::size_t ColumnDecoder::decode_numbers(const format::ChunkReader& chunk, const format::RecordType& type,
-                                          std::span<const std::uint32_t> events, std::uint64_t* cells) {
-  if (chunk.header().big_endian || !holds_only_numbers(type)) return 0;
-  const format::ByteSpan bytes = chunk.bytes();
-  const std::uint32_t* const operands = chunk.frames().operands.data();
-  const std::size_t reach = 1 + (type.fields.size() + 1) * format::max_packed_bytes;
-  std::size_t rows = events.size();
-  while (rows > 0 && operands[events[rows - 1]] + reach > bytes.size()) --rows;
-
-  const std::uint32_t length_bytes = format::has_no_length(EventKind{type.code}) ? 0 : 1;
-  offsets_.resize(rows);
-  ends_.resize(rows);
-  bool usual = true;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::uint32_t body = operands[events[row]];
-    usual &= bytes[body] != format::escape;
-    offsets_[row] = body + length_bytes;
-    ends_[row] = body + 1 + bytes[body];
-  }
-  for (const format::FieldType& field : type.fields) {
-    std::uint64_t* const column = cells + field.index * events.size();
-    if (field.wire != format::Wire::byte) {
-      usual &= read_packed(bytes.data(), offsets_, field.wire == format::Wire::packed32 ? 4 : 8, column);
-      continue;
-    }
-    for (std::size_t row = 0; row < rows; ++row) column[row] = bytes[offsets_[row]++];
-  }
-  for (std::size_t row = 0; row < rows; ++row) usual &= offsets_[row] <= ends_[row];
-  return usual ? rows : 0;
 }
 
 }  // namespace otfmill::scan

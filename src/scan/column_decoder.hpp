@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 
 #include "format/chunk_reader.hpp"
 #include "scan/event_columns.hpp"
@@ -14,7 +14,7 @@ struct MalformedEvent {
   format::Malformed cause;
 };
 
-/// Decodes a chunk's events kind by kind and field by field, which leaves no branch to mispredict. Ids stay local.
+/// Decodes a chunk's events kind by kind, which leaves few branches to mispredict. Ids stay local.
 /// Not thread-safe: use one per thread.
 class ColumnDecoder {
  public:
@@ -22,16 +22,12 @@ class ColumnDecoder {
   /// `unknown` those of events of an unknown kind.
   void decode(const format::ChunkReader& chunk, const EventKinds& wanted, EventColumns& columns);
 
-  format::Buffer<std::uint32_t> metrics;
+  std::span<const std::uint32_t> metrics;
   format::Buffer<std::uint32_t> unknown;
 
  private:
   void sort_by_kind(const format::EventFrames& frames, const EventKinds& wanted, EventColumns& columns);
-  std::size_t decode_numbers(const format::ChunkReader& chunk, const format::RecordType& type,
-                             std::span<const std::uint32_t> events, std::uint64_t* cells);
 
-  format::Buffer<std::uint32_t> offsets_;
-  format::Buffer<std::uint32_t> ends_;
   format::Record record_;
 };
 

@@ -57,7 +57,7 @@ struct EventColumns {
 
   // The storage behind `of`.
   std::array<KindColumns, 256> by_code{};
-  format::Buffer<std::uint32_t> events;
+  std::array<format::Buffer<std::uint32_t>, 256> events;
   format::Buffer<std::uint64_t> cells;
 
   [[nodiscard]] const KindColumns& of(EventKind kind) const { return by_code[static_cast<std::size_t>(kind)]; }

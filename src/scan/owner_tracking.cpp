@@ -31,15 +31,38 @@ void run_out(std::uint32_t innermost, std::int64_t now, bool ends, Piece& piece)
   }
 }
 
+/// A flush gets its frame before the first event that is later than its start.
+struct FlushFrame {
+  std::uint32_t event;
+  std::int64_t end;
+};
+
+/// For a piece whose times do not fall. A flush that has yet to own its time is at the piece's size.
+std::vector<FlushFrame> place_flushes(const trace::Clock& clock, const OwnerStack& before, const Piece& piece) {
+  std::vector<FlushFrame> placed;
+  const auto place = [&](std::int64_t start, std::int64_t end) {
+    const std::int64_t* const later =
+        std::upper_bound(piece.times.begin(), piece.times.end(), std::max(start, before.now.value_or(start)));
+    const auto event = static_cast<std::uint32_t>(later - piece.times.begin());
+    if (!placed.empty() && placed.back().event == event) placed.pop_back();
+    placed.push_back({event, end});
+  };
+  if (before.flush_end) place(INT64_MIN, *before.flush_end);
+  const KindColumns& flushes = piece.others.of(EventKind::buffer_flush);
+  for (std::size_t row = 0; row < flushes.size(); ++row)
+    place(piece.times[flushes.events[row]], clock.nanoseconds({flushes.field(0)[row]}));
+  return placed;
+}
+
 // Whether an Enter or a Leave comes next cannot be predicted, so each event does the stores of both, and only the
 // counters differ. The frame that is open keeps getting a later end until it is left.
 template <bool Switches>
-void add_call_frames(bool ends, Piece& piece) {
+void add_call_frames(const trace::Regions& all_regions, std::span<const FlushFrame> flushes, bool ends, Piece& piece) {
   Owners& owners = piece.owners;
   const std::size_t events = piece.size();
-  auto count = static_cast<std::uint32_t>(owners.frames.size());
-  Frame* const frames = owners.frames.room(events + 1) - count;
-  Switch* next_switch = owners.switches.room(Switches ? events + 1 : 0);
+  std::size_t count = owners.frames.size();
+  Frame* const frames = owners.frames.room(events + flushes.size() + 1) - count;
+  Switch* next_switch = owners.switches.room(Switches ? events + 2 * flushes.size() + 1 : 0);
   owners.stack.resize(count + events + 1);
   std::uint32_t* top = owners.stack.data() + owners.inherited;
   std::iota(owners.stack.data(), top + 1, 0);
@@ -48,24 +71,36 @@ void add_call_frames(bool ends, Piece& piece) {
   const std::uint32_t* const regions = piece.regions.data();
 
   std::int64_t now = frames[Owners::outside].begin;
-  for (std::uint32_t event = 0; event < events; ++event) {
-    const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
-    const std::uint32_t innermost = *top;
-    now = std::max(now, times[event]);
-    frames[innermost].end = now;
-    frames[innermost].end_event = event;
-    Frame& entered = frames[count];
-    entered.begin = now;
-    entered.parent = innermost;
-    entered.region = regions[event];
-    entered.begin_event = event;
-    top[1] = count;
-    count += step > 0 ? 1 : 0;
-    top += step;
-    if constexpr (Switches) {
-      *next_switch = {now, *top, step > 0};
-      next_switch += step != 0 ? 1 : 0;
+  for (std::size_t event = 0; event < events; flushes = flushes.subspan(1)) {
+    for (const std::size_t end = flushes.empty() ? events : flushes[0].event; event < end; ++event) {
+      const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
+      const std::uint32_t innermost = *top;
+      now = std::max(now, times[event]);
+      frames[innermost].end = now;
+      frames[innermost].end_event = static_cast<std::uint32_t>(event);
+      Frame& entered = frames[count];
+      entered.begin = now;
+      entered.parent = innermost;
+      entered.region = regions[event];
+      entered.begin_event = static_cast<std::uint32_t>(event);
+      top[1] = static_cast<std::uint32_t>(count);
+      count += static_cast<std::size_t>(step + 1) >> 1;
+      top += step;
+      if constexpr (Switches) {
+        *next_switch = {now, *top, step > 0};
+        next_switch += step != 0 ? 1 : 0;
+      }
     }
+    if (event == events) break;
+    const FlushFrame flush = flushes[0];
+    if (flush.end <= now) continue;
+    frames[count] = {now,        std::min(times[event], flush.end), *top, all_regions.buffer_flush(), flush.event,
+                     flush.event};
+    if constexpr (Switches) {
+      *next_switch++ = {now, static_cast<std::uint32_t>(count), true};
+      *next_switch++ = {frames[count].end, *top, false};
+    }
+    ++count;
   }
   owners.frames.resize(count);
   owners.kinds.append(count - owners.kinds.size(), Frame::Kind::call);
@@ -229,14 +264,26 @@ bool begin_owners(const OwnerStack& before, Piece& piece) {
 
 }  // namespace
 
-bool is_owned_by_calls(const Piece& piece) {
+bool is_owned_by_calls(const OwnerStack& before, const Piece& piece, bool in_time_order) {
   using enum EventKind;
-  return piece.calls.nest && !piece.others.has_any({calling_context_enter, calling_context_sample, buffer_flush});
+  const bool flushes = before.flush_end || piece.others.has_any({buffer_flush});
+  return before.levels.empty() && piece.calls.nest && (in_time_order || !flushes) &&
+         !piece.others.has_any({calling_context_enter, calling_context_sample});
 }
 
-void own_by_calls(const OwnerStack& before, OwnerDetail detail, bool ends, Piece& piece) {
+std::optional<std::int64_t> flush_left_open(const trace::Archive& archive, const OwnerStack& before,
+                                            const Piece& piece) {
+  const std::vector<FlushFrame> flushes = place_flushes(archive.clock(), before, piece);
+  if (flushes.empty() || flushes.back().event < piece.size()) return std::nullopt;
+  return flushes.back().end;
+}
+
+void own_by_calls(const trace::Archive& archive, const OwnerStack& before, OwnerDetail detail, bool ends,
+                  Piece& piece) {
   if (!begin_owners(before, piece)) return;
-  detail == OwnerDetail::switches ? add_call_frames<true>(ends, piece) : add_call_frames<false>(ends, piece);
+  const std::vector<FlushFrame> flushes = place_flushes(archive.clock(), before, piece);
+  const auto add_frames = detail == OwnerDetail::switches ? add_call_frames<true> : add_call_frames<false>;
+  add_frames(archive.regions(), flushes, ends, piece);
 }
 
 void own_by_replay(const trace::Archive& archive, OwnerStack& stack, std::size_t open_calls, bool ends, Piece& piece) {

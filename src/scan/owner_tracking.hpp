@@ -32,16 +32,18 @@ struct OwnerStack {
   std::optional<std::int64_t> now;
   /// A flush that has begun, and has yet to own its time, lasts until then.
   std::optional<std::int64_t> flush_end;
-
-  [[nodiscard]] bool follows_calls() const { return levels.empty() && !flush_end; }
 };
 
-/// Whether the piece's owners are just its calls, so that `own_by_calls` will do.
-bool is_owned_by_calls(const Piece& piece);
+/// Whether the piece's owners are just its calls and flushes, so that `own_by_calls` will do.
+bool is_owned_by_calls(const OwnerStack& before, const Piece& piece, bool in_time_order);
+
+/// `OwnerStack::flush_end` after such a piece.
+std::optional<std::int64_t> flush_left_open(const trace::Archive& archive, const OwnerStack& before,
+                                            const Piece& piece);
 
 /// `before` is the stack at the piece's start. It needs nothing else, so a location's pieces take it side by side.
 /// With `ends`, the calls that are still open after the last event end there.
-void own_by_calls(const OwnerStack& before, OwnerDetail detail, bool ends, Piece& piece);
+void own_by_calls(const trace::Archive& archive, const OwnerStack& before, OwnerDetail detail, bool ends, Piece& piece);
 
 /// For any piece, one event at a time. It takes `stack` on to the piece's end. `open_calls` is the number of calls
 /// that were open before the piece, with those whose Enters were lost.

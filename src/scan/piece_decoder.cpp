@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/memo.hpp"
 #include "format/decode.hpp"
 #include "format/vectorised.hpp"
 
@@ -32,6 +33,35 @@ OTFMILL_VECTORISED std::size_t count_backward_steps(std::span<const std::uint64_
   for (std::size_t i = 1; i < ticks.size(); ++i) count += ticks[i] < ticks[i - 1] ? 1 : 0;
   return count;
 }
+
+/// A table, because the types of a sample's members follow no order that a branch could predict.
+constexpr std::array<ValueType, 256> sample_types = [] {
+  std::array<ValueType, 256> types{};
+  types.fill(ValueType::uint64);
+  for (const ValueType kept : {ValueType::float64, ValueType::int64}) types[static_cast<std::size_t>(kept)] = kept;
+  return types;
+}();
+
+/// The fast path for a Metric event's values, which checks the record's end only once. `bytes` must reach as far as
+/// the longest values would. Returns how many bytes they take, or more than any record has if one is unusual.
+std::size_t read_samples(const unsigned char* bytes, std::uint32_t event, MetricId metric,
+                         std::span<const std::uint32_t> members, Sample* __restrict sample) {
+  const unsigned char* next = bytes;
+  for (const std::uint32_t member : members) {
+    const std::size_t size = next[1];
+    if (size > sizeof(std::uint64_t)) [[unlikely]]
+      return SIZE_MAX;
+    *sample++ = {event, metric.value, member, sample_types[next[0]],
+                 format::load<std::uint64_t>(next + 2) & format::low_bytes[size]};
+    next += 2 + size;
+  }
+  return static_cast<std::size_t>(next - bytes);
+}
+
+struct GlobalId {
+  std::uint64_t id;
+  bool defined;
+};
 
 /// What pairing and the owners of time depend on.
 EventKinds kinds_for(CallDetail calls, OwnerDetail owners) {
@@ -147,17 +177,14 @@ void PieceDecoder::make_global(const format::RecordType& type, const KindColumns
       cells[row] = local.correction().correct(cells[row]).value;
     if (field.meaning != format::Meaning::id) continue;
     // Most events name the same communicator, window or file as the one before.
-    std::optional<std::uint64_t> last_local;
-    std::uint64_t global = 0;
-    for (std::size_t row = 0; row < columns.size(); ++row) {
-      if (cells[row] != last_local) {
-        global = local.global_id(field.space, cells[row]);
-        if (check(field.space, global, row))
-          last_local = cells[row];
-        else
-          last_local.reset();
-      }
-      cells[row] = global;
+    const std::size_t rows = columns.size();
+    for (std::size_t row = 0; row < rows;) {
+      const std::uint64_t local_id = cells[row];
+      const std::uint64_t global = local.global_id(field.space, local_id);
+      const bool defined = check(field.space, global, row);
+      do {
+        cells[row++] = global;
+      } while (defined && row < rows && cells[row] == local_id);
     }
   }
 }
@@ -181,6 +208,8 @@ void PieceDecoder::follow_contexts(EventKind kind, std::int8_t step) {
 void PieceDecoder::decode_samples() {
   const std::uint32_t* const operands = chunk_.frames().operands.data();
   const format::ByteReader chunk = chunk_.reader_at(0);
+  const format::ByteSpan bytes = chunk_.bytes();
+  const bool little_endian = !chunk_.header().big_endian;
   std::uint64_t last_local_id = UINT64_MAX;
   MetricId metric;
   std::span<const std::uint32_t> members;
@@ -194,13 +223,16 @@ void PieceDecoder::decode_samples() {
       }
       const std::size_t count = body.byte();
       Sample* const samples = piece_.samples.extend(count);
+      const bool usual = little_endian && count == members.size() &&
+                         body.offset() + count * (1 + format::max_packed_bytes) <= bytes.size();
+      if (usual && read_samples(bytes.data() + body.offset(), event, metric, members, samples) <= body.remaining())
+        continue;
       for (std::size_t place = 0; place < count; ++place) {
         Sample& sample = samples[place];
-        const ValueType type{body.byte()};
+        sample.type = sample_types[body.byte()];
         sample.event = event;
         sample.metric = metric.value;
         sample.member = place < members.size() ? members[place] : archive_.members().index_of(metric, place);
-        sample.type = type == ValueType::float64 || type == ValueType::int64 ? type : ValueType::uint64;
         sample.bits = body.packed64();
       }
       if (count > members.size()) anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
@@ -211,22 +243,41 @@ void PieceDecoder::decode_samples() {
 }
 
 void PieceDecoder::decode_attributes() {
-  const trace::Definitions& definitions = archive_.definitions();
-  for (const auto [event, offset] : chunk_.frames().attribute_lists) {
+  const auto& lists = chunk_.frames().attribute_lists;
+  if (lists.empty()) return;
+  const auto look_up = [&](IdSpace space, std::uint64_t local_id) {
+    const std::uint64_t id = piece_.local->global_id(space, local_id);
+    return GlobalId{id, archive_.definitions().resolves(space, id)};
+  };
+  // Locations' ids are often too large for an array.
+  base::Memo<GlobalId> attributes;
+  base::Memo<GlobalId> locations;
+  const format::ByteReader chunk = chunk_.reader_at(0);
+  constexpr std::size_t lists_ahead = 8;
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    __builtin_prefetch(chunk_.bytes().data() + lists[std::min(list + lists_ahead, lists.size() - 1)].offset);
+    const std::uint32_t event = lists[list].event;
+    const auto add = [&](AttributeId local_id, Value value) {
+      const GlobalId attribute =
+          attributes.get(local_id.value, [&] { return look_up(IdSpace::attribute, local_id.value); });
+      GlobalId bits{value.bits, true};
+      if (value.type == ValueType::location)
+        bits = locations.get(value.bits, [&] { return look_up(IdSpace::location, value.bits); });
+      else if (const auto space = format::space_of(value.type))
+        bits = look_up(*space, value.bits);
+      if (!attribute.defined || !bits.defined) anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
+      // Field by field: a copy of a struct that was just put together would stall.
+      EventAttribute& added = piece_.attributes.emplace_back();
+      added.event = event;
+      added.entry.attribute.value = static_cast<std::uint32_t>(attribute.id);
+      added.entry.value.type = value.type;
+      added.entry.value.bits = bits.id;
+    };
     try {
-      format::ByteReader reader = chunk_.reader_at(offset);
-      format::decode_attribute_list(reader, attributes_);
+      format::ByteReader reader = chunk.at(lists[list].offset);
+      format::each_attribute(reader, add);
     } catch (const format::Malformed& malformed) {
       throw MalformedEvent{event, malformed};
-    }
-    piece_.local->make_global(attributes_);
-    for (const AttributeValue& entry : attributes_) {
-      const auto space = format::space_of(entry.value.type);
-      if (!definitions.resolves(IdSpace::attribute, entry.attribute.value) ||
-          (space && !definitions.resolves(*space, entry.value.bits))) {
-        anomalies_.add(trace::Anomaly::undefined_id, piece_.times[event]);
-      }
-      piece_.attributes.push_back({event, entry});
     }
   }
 }

@@ -70,7 +70,6 @@ class PieceDecoder {
   Piece piece_;
   AnomalyCounter anomalies_{archive_.clock(), options_.unit, piece_};
   ColumnDecoder columns_;
-  std::vector<AttributeValue> attributes_;
   bool in_time_order_ = true;
   bool outside_window_ = false;
 };

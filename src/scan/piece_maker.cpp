@@ -77,7 +77,7 @@ const Piece& PieceMaker::complete() {
     if (piece_.calls.nest) pairing_.complete(piece_);
     if (!piece_.samples.empty() && piece_.samples.back().event + 1 == piece_.size()) find_next_enter();
   }
-  if (owners_before_) own_by_calls(*owners_before_, contents_->owners, ends_, piece_);
+  if (owners_before_) own_by_calls(plan_.archive, *owners_before_, contents_->owners, ends_, piece_);
   owners_before_.reset();
   return piece_;
 }
@@ -137,9 +137,10 @@ void PieceMaker::settle_calls() {
 
 void PieceMaker::settle_owners(std::size_t open_before) {
   OwnerStack& owners = state_->owners;
-  if (!owners.follows_calls() || !is_owned_by_calls(piece_))
+  if (!is_owned_by_calls(owners, piece_, decoder_.in_time_order()))
     return own_by_replay(plan_.archive, owners, open_before, ends_, piece_);
   owners_before_ = owners;
+  owners.flush_end = flush_left_open(plan_.archive, owners, piece_);
   owners.regions.clear();
   for (const OpenCall& call : state_->calls.open) {
     if (call.event != 0) owners.regions.push_back(call.region);

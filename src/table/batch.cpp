@@ -4,9 +4,40 @@
 
 #include <stdexcept>
 
+#include "format/vectorised.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::table {
+namespace {
+
+OTFMILL_VECTORISED void fill_cells(std::uint64_t* cells, std::size_t count, std::uint64_t bits) {
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) cells[i] = bits;
+}
+
+OTFMILL_VECTORISED bool holds_bits(std::span<const std::uint64_t> cells, std::uint64_t bits) {
+  std::uint64_t found = 0;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < cells.size(); ++i) found |= 0 - std::uint64_t{cells[i] == bits};
+  return found != 0;
+}
+
+OTFMILL_VECTORISED void mark_other_bits(std::span<const std::uint64_t> cells, std::uint64_t bits,
+                                        std::uint8_t* __restrict marks) {
+  for (std::size_t i = 0; i < cells.size(); ++i) marks[i] = cells[i] != bits ? 1 : 0;
+}
+
+}  // namespace
+
+void Cells::add_repeated(std::size_t count, std::uint64_t bits) {
+  if (repeated == cells.size() && (cells.empty() || cells[0] == bits)) repeated += count;
+  fill_cells(cells.extend(count), count, bits);
+}
+
+void Cells::mark_nulls(std::size_t count, std::uint64_t null_bits) {
+  const std::span<const std::uint64_t> last(cells.end() - count, count);
+  if (holds_bits(last, null_bits)) mark_other_bits(last, null_bits, validity_of_last(count));
+}
 
 ColumnSchema column(std::string name, ColumnType type, std::string doc) {
   return {.name = std::move(name), .type = type, .doc = std::move(doc)};
@@ -59,6 +90,7 @@ void Batch::clear() {
     column.cells.clear();
     column.valid.clear();
     column.list_ends.clear();
+    column.repeated = 0;
   }
 }
 

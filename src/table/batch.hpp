@@ -125,6 +125,8 @@ struct Cells {
   Buffer<std::uint8_t> valid;
   /// In a column of lists, where each row's cells end. Neither lists nor their cells are ever null.
   Buffer<std::uint64_t> list_ends;
+  /// At least so many cells from the start are equal, which spares a writer the look at them.
+  std::size_t repeated = 0;
 
   [[nodiscard]] bool is_null(std::size_t row) const { return row < valid.size() && valid[row] == 0; }
   [[nodiscard]] std::int64_t integer(std::size_t row) const { return static_cast<std::int64_t>(cells[row]); }
@@ -138,15 +140,20 @@ struct Cells {
     cells.append(count, 0);
   }
   void add_or_null(std::uint64_t bits, bool present) { present ? add(bits) : add_nulls(1); }
+  void add_repeated(std::size_t count, std::uint64_t bits);
+  /// Makes a null of each of the last `count` cells that holds `null_bits`.
+  void mark_nulls(std::size_t count, std::uint64_t null_bits);
   /// Adds `bits_at(0)`, `bits_at(1)` and so on, with a null in place of each that is `null_bits`.
   template <class BitsAt>
   void add_each(std::size_t count, std::uint64_t null_bits, BitsAt bits_at) {
     std::uint64_t* const added = cells.extend(count);
-    bool any_null = false;
-    for (std::size_t i = 0; i < count; ++i) any_null |= (added[i] = bits_at(i)) == null_bits;
-    if (!any_null) return;
+    for (std::size_t i = 0; i < count; ++i) added[i] = bits_at(i);
+    mark_nulls(count, null_bits);
+  }
+  /// Returns `valid` for the last `count` cells, to be filled in.
+  std::uint8_t* validity_of_last(std::size_t count) {
     valid.append(cells.size() - count - valid.size(), 1);
-    std::transform(added, added + count, valid.extend(count), [&](std::uint64_t bits) { return bits != null_bits; });
+    return valid.extend(count);
   }
   void end_list() { list_ends.push_back(cells.size()); }
 };

@@ -8,6 +8,8 @@
 #include <limits>
 #include <random>
 
+#include "base/memo.hpp"
+#include "format/vectorised.hpp"
 #include "output/csv/digits.hpp"
 #include "output/parquet/bit_packing.hpp"
 #include "trace/clock.hpp"
@@ -78,19 +80,36 @@ TEST_F(FastKernels, TheShortestTextReadsBackAsTheSameDouble) {
 
 TEST_F(FastKernels, BitsArePackedAsOneAtATime) {
   using output::parquet::pack_group;
-  for (unsigned width = 0; width <= 64; ++width) {
-    const std::uint64_t base = random();
-    std::array<std::uint64_t, pack_group> values{};
+  for (unsigned width = 0; width <= 32; ++width) {
+    const auto base =
+        static_cast<std::uint32_t>(random() % ((std::uint64_t{1} << 32) - (std::uint64_t{1} << width) + 1));
+    std::array<std::uint32_t, pack_group> values{};
     std::vector<unsigned char> expected(pack_group * width / 8);
     values.fill(base);
     for (std::size_t bit = 0; bit < pack_group * width; ++bit) {
-      const std::uint64_t set = random() % 2;
+      const std::uint32_t set = random() % 2;
       values[bit / width] += set << bit % width;
       expected[bit / 8] |= set << bit % 8;
     }
     std::vector<unsigned char> room(output::parquet::pack_room);
     unsigned char* const end = output::parquet::pack_bits(values.data(), base, width, room.data());
     ASSERT_EQ(std::vector(room.data(), end), expected) << "width " << width;
+  }
+}
+
+TEST_F(FastKernels, IntegersBecomeTheDoublesThatACastGives) {
+  for (int round = 0; round < 50'000; ++round) {
+    const std::uint64_t bits = round % 2 == 0 ? any_size() : 0 - any_size();
+    ASSERT_EQ(format::rounded_to_double(bits, false), static_cast<double>(bits));
+    ASSERT_EQ(format::rounded_to_double(bits, true), static_cast<double>(static_cast<std::int64_t>(bits)));
+  }
+}
+
+TEST_F(FastKernels, AMemoGivesEachKeyItsOwnResult) {
+  base::Memo<std::uint64_t> memo;
+  for (std::uint64_t round = 0; round < 50'000; ++round) {
+    const std::uint64_t key = round < 2 ? 1 - round : any_size(12);
+    ASSERT_EQ(memo.get(key, [&] { return key + 7; }), key + 7);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/memo.hpp"
 #include "convert/fastotf2/names.hpp"
 #include "convert/tables/call_rows.hpp"
 #include "convert/tables/metric_rows.hpp"
@@ -45,11 +46,8 @@ table::SchemaPtr samples_schema(const trace::Archive& archive, FastOtf2Tables::C
   return plain_schema("metrics", kind, std::move(columns), {"Group", "Metric Name", "Time", "Value", "", ""});
 }
 
-/// A double holds each half of an int64 exactly, so their sum rounds once, as a conversion does; but it vectorises.
 inline double to_double(std::int64_t number) {
-  const auto bits = static_cast<std::uint64_t>(number);
-  const double high = std::bit_cast<double>((bits >> 32) ^ 0x4530'0000'8000'0000U) - (0x1p84 + 0x1p63 + 0x1p52);
-  return high + std::bit_cast<double>((bits & UINT32_MAX) | 0x4330'0000'0000'0000U);
+  return format::rounded_to_double(static_cast<std::uint64_t>(number), true);
 }
 
 OTFMILL_VECTORISED void convert_to_seconds(const std::int64_t* __restrict start_ticks,
@@ -91,9 +89,32 @@ scan::Calls sorted_calls(const scan::Calls& calls) {
   return sorted;
 }
 
+/// Of two samples. The first may have no type: then there was none.
 bool same_number(Value a, Value b) {
-  if (a.is_real() != b.is_real()) return false;
-  return a.is_real() ? a.to_double() == b.to_double() : a.bits == b.bits;
+  const bool real = b.type == ValueType::float64;
+  if ((a.type == ValueType::float64) != real || a.type == ValueType::none) return false;
+  return real ? std::bit_cast<double>(a.bits) == std::bit_cast<double>(b.bits) : a.bits == b.bits;
+}
+
+/// Not inlined, so that the compiler still knows that these stores leave the piece as it is.
+[[gnu::noinline]] void gather_samples(const trace::MetricMembers& members, const std::int64_t* event_ticks,
+                                      std::span<const scan::Sample> samples, std::uint64_t* __restrict names,
+                                      std::uint64_t* __restrict ticks, std::uint64_t* __restrict integers,
+                                      std::uint64_t* __restrict reals) {
+  const std::span<const trace::MetricMember> defined = members.defined();
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    const scan::Sample& sample = samples[row];
+    const std::uint64_t real = sample.type == ValueType::float64 ? sample.bits : 0;
+    names[row] = (sample.member < defined.size() ? defined[sample.member] : members[sample.member]).name;
+    ticks[row] = static_cast<std::uint64_t>(event_ticks[sample.event]);
+    integers[row] = sample.bits ^ real;
+    reals[row] = real;
+  }
+}
+
+OTFMILL_VECTORISED void divide_ticks(std::span<std::uint64_t> cells, double ticks_per_second) {
+  for (std::uint64_t& cell : cells)
+    cell = std::bit_cast<std::uint64_t>(format::rounded_to_double(cell, true) / ticks_per_second);
 }
 
 }  // namespace
@@ -129,14 +150,15 @@ void FastOtf2Builder::keep_changed_samples(const scan::Piece& piece) {
   auto& last_samples = shared_.locations[piece.location->index].last_samples;
   const auto samples = select_samples(piece, shared_.filter.members, shared_.window, kept_samples_);
   changed_samples_.clear();
+  if (samples.empty()) return;
   scan::Sample* next = changed_samples_.room(samples.size());
-  std::uint32_t member = UINT32_MAX;
-  Value* last = nullptr;
+  base::Memo<Value*> by_member;
   for (const scan::Sample& sample : samples) {
-    if (sample.member != member) last = &last_samples[archive_.members()[member = sample.member].name];
+    Value& last = *by_member.get(sample.member, [&] { return &last_samples[archive_.members()[sample.member].name]; });
     *next = sample;
-    next += last->type == ValueType::none || !same_number(*last, sample.value()) ? 1 : 0;
-    *last = sample.value();
+    next += same_number(last, sample.value()) ? 0 : 1;
+    last.type = sample.type;
+    last.bits = sample.bits;
   }
   changed_samples_.end_at(next);
 }
@@ -171,9 +193,9 @@ void FastOtf2Builder::add_calls(const trace::Location& location, const scan::Cal
   callgraph_.clear();
   const auto extend = [&](std::size_t column) { return callgraph_.columns[column].cells.extend(rows); };
   const bool nameless = locations.thread_name(location).empty();
-  callgraph_.columns[thread].cells.append(
+  callgraph_.columns[thread].add_repeated(
       rows, nameless ? locations.thread_names()->code_of(or_unknown("", "Location")) : location.thread_name);
-  callgraph_.columns[group].cells.append(rows, process_code(location));
+  callgraph_.columns[group].add_repeated(rows, process_code(location));
   std::copy_n(calls.depth.data() + begin, rows, extend(depth));
   std::transform(calls.region.data() + begin, calls.region.data() + end, extend(name),
                  [&regions = archive_.regions(), defined = archive_.regions().defined(), empty = shared_.empty_region,
@@ -197,24 +219,24 @@ void FastOtf2Builder::add_samples(const scan::Piece& piece, std::span<const scan
   enum : std::uint8_t { group, metric_name, time, value_int, value_real, value_unsigned };
   metrics_.clear();
   std::vector<table::Cells>& columns = metrics_.columns;
-  columns[group].cells.append(samples.size(), process_code(*piece.location));
+  columns[group].add_repeated(samples.size(), process_code(*piece.location));
   const auto ticks_per_second = static_cast<double>(archive_.clock().ticks_per_second);
-  const auto fill = [&](std::size_t column, auto cell) {
-    std::transform(samples.begin(), samples.end(), columns[column].cells.extend(samples.size()), cell);
-  };
-  fill(metric_name, [&](const scan::Sample& sample) { return archive_.members()[sample.member].name; });
-  fill(time, [&](const scan::Sample& sample) {
-    return std::bit_cast<std::uint64_t>(static_cast<double>(piece.times[sample.event]) / ticks_per_second);
-  });
-  fill(value_int, [](const scan::Sample& sample) { return sample.type == ValueType::float64 ? 0 : sample.bits; });
-  fill(value_real, [](const scan::Sample& sample) { return sample.type == ValueType::float64 ? sample.bits : 0; });
+  const std::size_t rows = samples.size();
+  const auto extend = [&](std::size_t column) { return columns[column].cells.extend(rows); };
+  gather_samples(archive_.members(), piece.times.data(), samples, extend(metric_name), extend(time), extend(value_int),
+                 extend(value_real));
+  divide_ticks(columns[time].cells, ticks_per_second);
   if (shared_.columns == FastOtf2Tables::Columns::csv) {
-    columns[value_unsigned].cells = columns[value_int].cells;
-    for (const auto& [column, type] : {std::pair{value_int, ValueType::int64},
-                                       {value_real, ValueType::float64},
-                                       {value_unsigned, ValueType::uint64}}) {
-      std::transform(samples.begin(), samples.end(), columns[column].valid.extend(samples.size()),
-                     [type = type](const scan::Sample& sample) { return sample.type == type; });
+    columns[value_unsigned].cells.append(columns[value_int].cells);
+    std::uint8_t* const is_signed = columns[value_int].validity_of_last(rows);
+    std::uint8_t* const is_real = columns[value_real].validity_of_last(rows);
+    std::uint8_t* const is_unsigned = columns[value_unsigned].validity_of_last(rows);
+    for (std::size_t row = 0; row < rows; ++row) is_real[row] = static_cast<std::uint8_t>(samples[row].type);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const ValueType type{is_real[row]};
+      is_signed[row] = type == ValueType::int64 ? 1 : 0;
+      is_unsigned[row] = type == ValueType::uint64 ? 1 : 0;
+      is_real[row] = type == ValueType::float64 ? 1 : 0;
     }
   }
   take_metrics_(*piece.location, metrics_);

@@ -27,8 +27,13 @@ enum : std::uint8_t {
 }
 
 template <class Number>
-void add_widened(table::Cells& column, const table::Buffer<Number>& from, std::size_t begin, std::size_t end) {
-  std::copy(from.begin() + begin, from.begin() + end, column.cells.extend(end - begin));
+void add_numbers(table::Cells& column, const table::Buffer<Number>& from, std::size_t begin, std::size_t end) {
+  static_assert(sizeof(Number) == sizeof(std::uint64_t));
+  column.cells.append({reinterpret_cast<const std::uint64_t*>(from.data()) + begin, end - begin});
+}
+
+OTFMILL_VECTORISED void widen_depths(const std::int32_t* depths, std::size_t count, std::uint64_t* cells) {
+  for (std::size_t i = 0; i < count; ++i) cells[i] = static_cast<std::uint64_t>(depths[i]);
 }
 
 OTFMILL_VECTORISED void subtract(const std::int64_t* ends, const std::int64_t* starts, std::size_t count,
@@ -82,15 +87,15 @@ void add_call_rows(const trace::Archive& archive, const trace::Location& locatio
   namespace at = call_column;
   std::vector<table::Cells>& columns = batch.columns;
   const std::size_t rows = end - begin;
-  columns[at::location].cells.append(rows, location.id.value);
-  columns[at::process].cells.append(rows, location.process_name);
-  columns[at::thread].cells.append(rows, location.thread_name);
-  location.rank ? columns[at::rank].cells.append(rows, *location.rank) : columns[at::rank].add_nulls(rows);
-  columns[at::parent].add_each(rows, 0,
-                               [parents = calls.parent.data() + begin](std::size_t row) { return parents[row]; });
-  add_widened(columns[at::event], calls.event, begin, end);
-  add_widened(columns[at::depth], calls.depth, begin, end);
-  add_widened(columns[at::start], calls.start, begin, end);
+  columns[at::location].add_repeated(rows, location.id.value);
+  columns[at::process].add_repeated(rows, location.process_name);
+  columns[at::thread].add_repeated(rows, location.thread_name);
+  location.rank ? columns[at::rank].add_repeated(rows, *location.rank) : columns[at::rank].add_nulls(rows);
+  add_numbers(columns[at::parent], calls.parent, begin, end);
+  columns[at::parent].mark_nulls(rows, 0);
+  add_numbers(columns[at::event], calls.event, begin, end);
+  add_numbers(columns[at::start], calls.start, begin, end);
+  widen_depths(calls.depth.data() + begin, rows, columns[at::depth].cells.extend(rows));
 
   std::uint64_t* const ids = columns[at::region].cells.extend(rows);
   std::uint64_t* const names = columns[at::name].cells.extend(rows);
@@ -104,9 +109,9 @@ void add_call_rows(const trace::Archive& archive, const trace::Location& locatio
   }
 
   const std::size_t finished = std::clamp(calls.finished(), begin, end);
-  add_widened(columns[at::end], calls.end, begin, finished);
-  add_widened(columns[at::end_event], calls.end_event, begin, finished);
-  add_widened(columns[at::self], calls.self, begin, finished);
+  add_numbers(columns[at::end], calls.end, begin, finished);
+  add_numbers(columns[at::end_event], calls.end_event, begin, finished);
+  add_numbers(columns[at::self], calls.self, begin, finished);
   subtract(calls.end.data() + begin, calls.start.data() + begin, finished - begin,
            columns[at::duration].cells.extend(finished - begin));
   if (finished == end) return;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/memo.hpp"
+
 namespace otfmill::conversion {
 namespace {
 
@@ -20,13 +22,29 @@ void add_peers(const trace::Archive& archive, const trace::Location& own, const 
   const auto ids = events.field(context->index);
   const auto ranks = events.field(peer_field(type)->index);
   const trace::Communicators& communicators = archive.communicators();
-  column.add_each(rows.size(), LocationId{}.value, [&](std::size_t place) {
+  base::Memo<LocationId> peers;
+  column.add_each(rows.size(), LocationId{}.value, [&, ids, ranks, rows](std::size_t place) {
     const auto id = static_cast<std::uint32_t>(ids[rows[place]]);
     const auto rank = static_cast<std::uint32_t>(ranks[rows[place]]);
-    const trace::Location* peer = context->space == IdSpace::comm ? communicators.peer(CommId{id}, own, rank)
-                                                                  : communicators.peer(RmaWinId{id}, own, rank);
-    return (peer != nullptr ? peer->id : LocationId{}).value;
+    const auto look_up = [&] {
+      const trace::Location* peer = context->space == IdSpace::comm ? communicators.peer(CommId{id}, own, rank)
+                                                                    : communicators.peer(RmaWinId{id}, own, rank);
+      return peer != nullptr ? peer->id : LocationId{};
+    };
+    return peers.get(std::uint64_t{id} << 32 | rank, look_up).value;
   });
+}
+
+/// Not inlined, so that the compiler still knows that these stores leave the piece as it is.
+[[gnu::noinline]] void locate_events(const scan::Piece& piece, const std::uint32_t* events,
+                                     std::span<const std::uint32_t> rows, std::uint64_t* __restrict positions,
+                                     std::uint64_t* __restrict times, std::uint64_t* __restrict calls) {
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    const std::uint32_t event = events[rows[place]];
+    positions[place] = piece.first_event + event;
+    times[place] = static_cast<std::uint64_t>(piece.times[event]);
+    calls[place] = piece.call_of(event);
+  }
 }
 
 }  // namespace
@@ -57,11 +75,11 @@ void add_event_rows(const trace::Archive& archive, const scan::Piece& piece, con
   enum : std::uint8_t { location, event, time, first_field };
   const scan::KindColumns& events = piece.others.of(EventKind{type.code});
   std::vector<table::Cells>& columns = batch.columns;
-  columns[location].cells.append(rows.size(), piece.location->id.value);
-  std::transform(rows.begin(), rows.end(), columns[event].cells.extend(rows.size()),
-                 [&](std::uint32_t row) { return piece.first_event + events.events[row]; });
-  std::transform(rows.begin(), rows.end(), columns[time].cells.extend(rows.size()),
-                 [&](std::uint32_t row) { return piece.times[events.events[row]]; });
+  const auto extend = [&](table::Cells& column) { return column.cells.extend(rows.size()); };
+  columns[location].add_repeated(rows.size(), piece.location->id.value);
+  locate_events(piece, events.events.data(), rows, extend(columns[event]), extend(columns[time]),
+                extend(columns.back()));
+  columns.back().mark_nulls(rows.size(), 0);
   if (EventKind{type.code} == EventKind::program_begin) {
     for (const std::uint32_t row : rows) {
       cells.begin_row(first_field);
@@ -72,18 +90,39 @@ void add_event_rows(const trace::Archive& archive, const scan::Piece& piece, con
     for (const format::FieldType& field : type.fields) cells.add_column(field, events.field(field.index), rows);
   }
   if (peer_field(type) != nullptr) add_peers(archive, *piece.location, type, events, rows, columns[columns.size() - 2]);
-  columns.back().add_each(rows.size(), 0, [&](std::size_t place) { return piece.call_of(events.events[rows[place]]); });
 }
 
-void add_attribute_row(const scan::Piece& piece, const scan::EventAttribute& attribute, CellWriter& cells) {
-  const std::uint64_t call = piece.steps[attribute.event] != 0 ? piece.call_of(attribute.event) : 0;
-  cells.begin_row();
-  cells.add(piece.location->id.value);
-  cells.add(piece.first_event + attribute.event);
-  cells.add(call, call != 0);
-  cells.add(attribute.entry.attribute.value);
-  cells.add_name(IdSpace::attribute, attribute.entry.attribute.value);
-  cells.add_value(attribute.entry.value);
+void add_attribute_rows(const scan::Piece& piece, std::span<const scan::EventAttribute> attributes, table::Batch& batch,
+                        CellWriter& cells) {
+  enum : std::uint8_t { location, event, call, attribute, name, type, value, int_value, uint_value, text_value };
+  std::vector<table::Cells>& columns = batch.columns;
+  const std::size_t rows = attributes.size();
+  columns[location].add_repeated(rows, piece.location->id.value);
+  std::array<std::uint64_t*, text_value + 1> to{};
+  for (std::size_t column = event; column < to.size(); ++column) to[column] = columns[column].cells.extend(rows);
+  std::array<std::uint8_t*, text_value + 1> valid{};
+  for (const auto column : {value, int_value, uint_value}) valid[column] = columns[column].validity_of_last(rows);
+  const format::Enumeration& types = format::enumeration_of<ValueType>();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto [index, entry] = attributes[row];
+    const auto space = format::space_of(entry.value.type);
+    to[event][row] = piece.first_event + index;
+    to[call][row] = piece.steps[index] != 0 ? piece.call_of(index) : 0;
+    to[attribute][row] = entry.attribute.value;
+    to[name][row] = cells.name_code(name, IdSpace::attribute, entry.attribute.value);
+    to[type][row] = cells.enumeration_code(type, types, detail::to_bits(entry.value.type));
+    to[value][row] = std::bit_cast<std::uint64_t>(entry.value.to_double());
+    to[int_value][row] = to[uint_value][row] = entry.value.bits;
+    to[text_value][row] = space ? cells.name_code(text_value, *space, entry.value.bits) : CellWriter::no_code;
+    valid[value][row] = space ? 0 : 1;
+    valid[int_value][row] = entry.value.is_signed() ? 1 : 0;
+    valid[uint_value][row] = has_uint_value(entry.value) ? 1 : 0;
+  }
+  columns[call].mark_nulls(rows, 0);
+  for (const auto column : {name, text_value}) {
+    columns[column].mark_nulls(rows, CellWriter::no_code);
+    std::replace(to[column], to[column] + rows, CellWriter::no_code, std::uint64_t{0});
+  }
 }
 
 }  // namespace otfmill::conversion

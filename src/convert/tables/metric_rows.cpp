@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/vectorised.hpp"
+
 namespace otfmill::conversion {
 namespace {
 
@@ -9,17 +11,50 @@ namespace metric_column {
 enum : std::uint8_t { location, process, metric, member, name, time, value, int_value, uint_value, event, call };
 }
 
-/// The samples' bits where they have this type, and nulls elsewhere.
-void add_exact_values(std::span<const scan::Sample> samples, ValueType type, std::size_t of_that_type,
-                      table::Cells& column) {
-  if (of_that_type == 0) return column.add_nulls(samples.size());
-  if (of_that_type < samples.size()) {
-    column.add_nulls(0);
-    std::transform(samples.begin(), samples.end(), column.valid.extend(samples.size()),
-                   [&](const scan::Sample& sample) { return sample.type == type; });
+/// Not inlined, so that the compiler still knows that these stores leave the piece as it is.
+[[gnu::noinline]] void locate_samples(const scan::Piece& piece, std::span<const scan::Sample> samples,
+                                      std::uint64_t* __restrict metrics, std::uint64_t* __restrict times,
+                                      std::uint64_t* __restrict events, std::uint64_t* __restrict calls) {
+  for (std::size_t row = 0; row < samples.size();) {
+    const std::uint32_t event = samples[row].event;
+    const std::uint64_t metric = samples[row].metric;
+    const std::uint64_t call = piece.call_of_sample(event);
+    const auto time = static_cast<std::uint64_t>(piece.times[event]);
+    do {
+      metrics[row] = metric;
+      times[row] = time;
+      events[row] = piece.first_event + event;
+      calls[row] = call;
+    } while (++row < samples.size() && samples[row].event == event);
   }
-  std::transform(samples.begin(), samples.end(), column.cells.extend(samples.size()),
-                 [](const scan::Sample& sample) { return sample.bits; });
+}
+
+[[gnu::noinline]] void spread_samples(const trace::MetricMembers& all, std::span<const scan::Sample> samples,
+                                      std::uint64_t* __restrict members, std::uint64_t* __restrict names,
+                                      std::uint64_t* __restrict bits, std::uint8_t* __restrict types) {
+  const std::span<const trace::MetricMember> defined = all.defined();
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    const scan::Sample& sample = samples[row];
+    const trace::MetricMember& member = sample.member < defined.size() ? defined[sample.member] : all[sample.member];
+    members[row] = member.id.value;
+    names[row] = member.name;
+    bits[row] = sample.bits;
+    types[row] = static_cast<std::uint8_t>(sample.type);
+  }
+}
+
+/// Takes the samples' types in `is_unsigned`, and leaves there what its name says.
+OTFMILL_VECTORISED void sort_values(const std::uint64_t* __restrict bits, std::size_t count,
+                                    std::uint8_t* __restrict is_unsigned, std::uint8_t* __restrict is_signed,
+                                    std::uint64_t* __restrict values) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const ValueType type{is_unsigned[i]};
+    const std::uint64_t if_real = 0 - std::uint64_t{type == ValueType::float64};
+    const double whole = format::rounded_to_double(bits[i], type == ValueType::int64);
+    values[i] = (bits[i] & if_real) | (std::bit_cast<std::uint64_t>(whole) & ~if_real);
+    is_signed[i] = type == ValueType::int64 ? 1 : 0;
+    is_unsigned[i] = type == ValueType::uint64 ? 1 : 0;
+  }
 }
 
 }  // namespace
@@ -55,42 +90,23 @@ void add_metric_rows(const trace::Archive& archive, const scan::Piece& piece, st
                      table::Batch& batch) {
   namespace at = metric_column;
   std::vector<table::Cells>& columns = batch.columns;
-  const std::size_t rows = samples.size();
-  columns[at::location].cells.append(rows, piece.location->id.value);
-  columns[at::process].cells.append(rows, piece.location->process_name);
-  columns[at::call].add_each(rows, 0, [&](std::size_t row) { return piece.call_of_sample(samples[row].event); });
-  std::uint64_t* const metrics = columns[at::metric].cells.extend(rows);
-  std::uint64_t* const members = columns[at::member].cells.extend(rows);
-  std::uint64_t* const names = columns[at::name].cells.extend(rows);
-  std::uint64_t* const times = columns[at::time].cells.extend(rows);
-  std::uint64_t* const values = columns[at::value].cells.extend(rows);
-  std::uint64_t* const events = columns[at::event].cells.extend(rows);
-  const std::span<const trace::MetricMember> defined = archive.members().defined();
-  const std::int64_t* const event_times = piece.times.data();
-  const std::uint64_t first_event = piece.first_event;
-  std::size_t signed_values = 0;
-  std::size_t unsigned_values = 0;
-  bool all_have_members = true;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const scan::Sample sample = samples[row];
-    const trace::MetricMember member =
-        sample.member < defined.size() ? defined[sample.member] : archive.members()[sample.member];
-    metrics[row] = sample.metric;
-    members[row] = member.id.value;
-    names[row] = member.name;
-    times[row] = static_cast<std::uint64_t>(event_times[sample.event]);
-    values[row] = std::bit_cast<std::uint64_t>(sample.value().to_double());
-    events[row] = first_event + sample.event;
-    signed_values += sample.type == ValueType::int64 ? 1 : 0;
-    unsigned_values += sample.type == ValueType::uint64 ? 1 : 0;
-    all_have_members &= member.id.defined();
+  columns[at::location].add_repeated(samples.size(), piece.location->id.value);
+  columns[at::process].add_repeated(samples.size(), piece.location->process_name);
+  // So few at a time that each step finds the last one's results in the nearest cache.
+  constexpr std::size_t rows_at_once = 512;
+  for (std::size_t first = 0; first < samples.size(); first += rows_at_once) {
+    const std::size_t rows = std::min(rows_at_once, samples.size() - first);
+    const auto extend = [&](std::size_t column) { return columns[column].cells.extend(rows); };
+    const auto some = samples.subspan(first, rows);
+    locate_samples(piece, some, extend(at::metric), extend(at::time), extend(at::event), extend(at::call));
+    std::uint64_t* const bits = extend(at::uint_value);
+    std::uint8_t* const types = columns[at::uint_value].validity_of_last(rows);
+    spread_samples(archive.members(), some, extend(at::member), extend(at::name), bits, types);
+    std::copy_n(bits, rows, extend(at::int_value));
+    sort_values(bits, rows, types, columns[at::int_value].validity_of_last(rows), extend(at::value));
+    columns[at::call].mark_nulls(rows, 0);
+    columns[at::member].mark_nulls(rows, MetricMemberId{}.value);
   }
-  add_exact_values(samples, ValueType::int64, signed_values, columns[at::int_value]);
-  add_exact_values(samples, ValueType::uint64, unsigned_values, columns[at::uint_value]);
-  if (all_have_members) return;
-  columns[at::member].add_nulls(0);
-  std::transform(members, members + rows, columns[at::member].valid.end() - rows,
-                 [](std::uint64_t id) { return id != UINT32_MAX; });
 }
 
 }  // namespace otfmill::conversion

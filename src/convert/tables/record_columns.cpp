@@ -63,35 +63,37 @@ std::string value_text(const trace::Definitions& definitions, Value value) {
 }
 
 template <class MakeText>
-std::uint32_t CellWriter::code_of(std::uint64_t key, MakeText make_text) {
-  const auto [entry, added] = codes_[column_].try_emplace(key);
-  if (added) entry->second = batch_.schema->columns[column_].dictionary->code_of(make_text());
+std::uint32_t CellWriter::code_of(std::size_t column, std::uint64_t key, MakeText make_text) {
+  const auto [entry, added] = codes_of(column).all.try_emplace(key);
+  if (added) entry->second = batch_.schema->columns[column].dictionary->code_of(make_text());
   return entry->second;
 }
 
-void CellWriter::add_name(IdSpace space, std::uint64_t id) {
-  if (id == format::undefined_id(space)) return add(0, false);
-  base::Dictionary& dictionary = *batch_.schema->columns[column_].dictionary;
+std::uint64_t CellWriter::find_name_code(std::size_t column, IdSpace space, std::uint64_t id) {
+  if (id == format::undefined_id(space)) return no_code;
+  base::Dictionary& dictionary = *batch_.schema->columns[column].dictionary;
   if (space == IdSpace::string && dictionary.has_store())
-    return add(archive_.definitions().code_in(dictionary, {static_cast<std::uint32_t>(id)}));
+    return archive_.definitions().code_in(dictionary, {static_cast<std::uint32_t>(id)});
   const auto name = [&] { return archive_.definitions().name(space, id); };
-  // One column may name things of several spaces. Only a location's id can leave no room for that in the key.
-  constexpr int id_bits = 56;
-  if (id >> id_bits != 0) return batch_.add(column_++, name());
-  add(code_of(id | detail::to_bits(space) << id_bits, name));
+  return id >> id_bits != 0 ? dictionary.code_of(name()) : code_of(column, key_of(space, id), name);
 }
 
-void CellWriter::add_enumeration(const format::Enumeration& enumeration, std::uint64_t value) {
-  add(code_of(value, [&] { return enumeration.text(value); }));
+std::uint64_t CellWriter::find_enumeration_code(std::size_t column, const format::Enumeration& enumeration,
+                                                std::uint64_t value) {
+  return code_of(column, value, [&] { return enumeration.text(value); });
+}
+
+void CellWriter::add_name(IdSpace space, std::uint64_t id) {
+  const std::uint64_t code = name_code(column_, space, id);
+  add(code, code != no_code);
 }
 
 void CellWriter::add_value(Value value) {
   const auto space = format::space_of(value.type);
-  const bool undefined = space && value.bits == format::undefined_id(*space);
-  add_enumeration(format::enumeration_of<ValueType>(), detail::to_bits(value.type));
+  add(enumeration_code(column_, format::enumeration_of<ValueType>(), detail::to_bits(value.type)));
   add(std::bit_cast<std::uint64_t>(value.to_double()), !space);
   add(value.bits, value.is_signed());
-  add(value.bits, !value.is_signed() && !value.is_real() && value.type != ValueType::string && !undefined);
+  add(value.bits, has_uint_value(value));
   space ? add_name(*space, value.bits) : add(0, false);
 }
 
@@ -126,7 +128,7 @@ void CellWriter::add_fields(const format::RecordType& type, const format::Record
 }
 
 void CellWriter::add_scalar(const FieldType& field, std::uint64_t bits) {
-  if (field.meaning == Meaning::enumeration) return add_enumeration(*field.enumeration, bits);
+  if (field.meaning == Meaning::enumeration) return add(enumeration_code(column_, *field.enumeration, bits));
   if (field.meaning == Meaning::time) return add(static_cast<std::uint64_t>(archive_.clock().nanoseconds({bits})));
   if (is_string_id(field)) return add_name(IdSpace::string, bits);
   add(bits, bits != field.undefined() || !may_be_undefined(field));
@@ -136,20 +138,22 @@ void CellWriter::add_column(const FieldType& field, std::span<const std::uint64_
                             std::span<const std::uint32_t> rows) {
   const std::size_t index = column_;
   table::Cells& column = batch_.columns[index];
-  const auto bits_at = [&](std::size_t place) { return bits[rows[place]]; };
-  if (column_type(field) == ColumnType::text || field.meaning == Meaning::time) {
-    for (std::size_t place = 0; place < rows.size(); ++place) {
-      column_ = index;
-      if (place > 0 && bits_at(place) == bits_at(place - 1))
-        add(column.cells.back(), !column.is_null(column.cells.size() - 1));
-      else
-        add_scalar(field, bits_at(place));
-    }
-  } else if (may_be_undefined(field)) {
-    column.add_each(rows.size(), field.undefined(), bits_at);
-  } else {
+  if (field.meaning == Meaning::enumeration) {
     std::transform(rows.begin(), rows.end(), column.cells.extend(rows.size()),
-                   [&](std::uint32_t row) { return bits[row]; });
+                   [&](std::uint32_t row) { return enumeration_code(index, *field.enumeration, bits[row]); });
+  } else if (column_type(field) == ColumnType::text || field.meaning == Meaning::time) {
+    for (const std::uint32_t row : rows) {
+      column_ = index;
+      add_scalar(field, bits[row]);
+    }
+  } else {
+    if (!rows.empty() && rows.back() - rows.front() + 1 == rows.size()) {
+      column.cells.append(bits.subspan(rows.front(), rows.size()));
+    } else {
+      std::transform(rows.begin(), rows.end(), column.cells.extend(rows.size()),
+                     [&](std::uint32_t row) { return bits[row]; });
+    }
+    if (may_be_undefined(field)) column.mark_nulls(rows.size(), field.undefined());
   }
   column_ = index + 1;
 }

@@ -79,11 +79,16 @@ void TableBuilder::add_events(const scan::Piece& piece) {
 }
 
 void TableBuilder::add_attributes(const scan::Piece& piece) {
-  for (const scan::EventAttribute& attribute : piece.attributes) {
-    if (!piece.is_kept(filter_, attribute.event)) continue;
-    add_attribute_row(piece, attribute, attributes_->cells);
-    if (attributes_->batch.rows() == table::batch_rows) hand_over(*attributes_);
+  std::span<const scan::EventAttribute> attributes = piece.attributes;
+  std::vector<scan::EventAttribute> kept;
+  if (!filter_.window.is_whole() || !filter_.regions.is_whole()) {
+    std::copy_if(attributes.begin(), attributes.end(), std::back_inserter(kept),
+                 [&](const scan::EventAttribute& attribute) { return piece.is_kept(filter_, attribute.event); });
+    attributes = kept;
   }
+  add_in_slices(*attributes_, attributes.size(), [&](std::size_t begin, std::size_t end) {
+    add_attribute_rows(piece, attributes.subspan(begin, end - begin), attributes_->batch, attributes_->cells);
+  });
 }
 
 void TableBuilder::flush() {

@@ -10,12 +10,27 @@
 
 namespace otfmill::output {
 
+/// Copying this much is faster than copying a short text's exact size.
+constexpr std::size_t copy_step = 64;
+
+/// Both sides need `copy_step` more room than the size.
+inline unsigned char* copy_in_steps(const unsigned char* from, std::size_t size, unsigned char* to) {
+  std::size_t done = 0;
+  do {
+    std::memcpy(to + done, from + done, copy_step);
+    done += copy_step;
+  } while (done < size);
+  return to + size;
+}
+
 /// A dictionary's texts as CSV cells, each made once.
 class CellTexts {
- public:
-  /// Copying this much is faster than copying a short text's exact size, so `write` needs that much more room.
-  static constexpr std::size_t copy_step = 32;
+  struct Cell {
+    std::size_t offset = 0;
+    std::size_t size = 0;  ///< 0 until it is made.
+  };
 
+ public:
   CellTexts(std::shared_ptr<base::Dictionary> dictionary, bool always_quoted, bool raw)
       : dictionary_(std::move(dictionary)), always_quoted_(always_quoted), raw_(raw) {}
 
@@ -33,20 +48,14 @@ class CellTexts {
 
   [[nodiscard]] std::size_t longest() const { return longest_; }
 
-  unsigned char* write(unsigned char* to, std::size_t code) const {
-    const auto [offset, size] = cells_[code];
-    const unsigned char* const from = pool_.data() + offset;
-    std::memcpy(to, from, copy_step);
-    for (std::size_t done = copy_step; done < size; done += copy_step) std::memcpy(to + done, from + done, copy_step);
-    return to + size;
+  /// A function `(to, code)` that copies a cell in steps and returns its end. It lasts until the next `make`.
+  [[nodiscard]] auto writer() const {
+    return [cells = cells_.data(), pool = pool_.data()](unsigned char* to, std::size_t code) {
+      return copy_in_steps(pool + cells[code].offset, cells[code].size, to);
+    };
   }
 
  private:
-  struct Cell {
-    std::size_t offset = 0;
-    std::size_t size = 0;  ///< 0 until it is made.
-  };
-
   void make(std::size_t code) {
     if (cells_[code].size != 0) return;
     const std::string text = csv_cell((*dictionary_)[code], always_quoted_, raw_);

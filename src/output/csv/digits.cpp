@@ -8,8 +8,8 @@
 namespace otfmill::output {
 namespace {
 
-/// Adding this rounds a double in [0, 2^52) to an integer, and leaves that integer in the low bits.
-constexpr double integer_shift = 0x1p52;
+/// Adding this rounds a double between -2^51 and 2^51 to an integer, and leaves that integer in the low bits.
+constexpr double integer_shift = 0x1.8p52;
 
 inline double nearest_integer(double number) { return number + integer_shift - integer_shift; }
 
@@ -30,21 +30,15 @@ inline double rounded_down(double number) {
 OTFMILL_VECTORISED void split_decimals(const std::uint64_t* __restrict numbers, std::uint64_t* __restrict wholes,
                                        std::uint32_t* __restrict eights) {
   for (std::size_t i = 0; i < decimals_block; ++i) {
-    const std::uint64_t unprepared = 0 - std::uint64_t{numbers[i] >= std::bit_cast<std::uint64_t>(0x1p51)};
-    const auto number = std::bit_cast<double>(numbers[i] & ~unprepared);
+    const std::uint64_t out_of_range = 0 - std::uint64_t{numbers[i] >= std::bit_cast<std::uint64_t>(0x1p51)};
+    const auto number = std::bit_cast<double>(numbers[i] & ~out_of_range);
     const double whole = rounded_down(number);
-    // The product is rounded, but a fused multiply-add gives its error exactly. That decides what looks like a tie.
-    const double scaled = (number - whole) * 1e15;
-    const double error = std::fma(number - whole, 1e15, -scaled);
-    const double nearest = nearest_integer(scaled);
-    const double rounded =
-        nearest + one_if((scaled - nearest == 0.5) & (error > 0)) - one_if((scaled - nearest == -0.5) & (error < 0));
-    const double carry = one_if(rounded == 1e15);
-    const double decimals = rounded - carry * 1e15;
-    const double high = rounded_down((decimals + 0.5) * 1e-8);
-    wholes[i] = integer_bits(whole + carry) | unprepared;
-    eights[2 * i] = static_cast<std::uint32_t>(integer_bits(high));
-    eights[2 * i + 1] = static_cast<std::uint32_t>(integer_bits(decimals - high * 1e8));
+    // A fused multiply-add rounds once, so this is the exact product rounded to even, as printf does it.
+    const double decimals = std::fma(number - whole, 1e15, integer_shift) - integer_shift;
+    const double high = nearest_integer(std::fma(decimals, 1e-8, 0.5e-8 - 0.5));
+    wholes[i] = integer_bits(whole) | out_of_range | (0 - std::uint64_t{decimals == 1e15});
+    const std::uint64_t both = integer_bits(high) | integer_bits(std::fma(high, -1e8, decimals)) << 32;
+    format::store(reinterpret_cast<unsigned char*>(eights + 2 * i), both);
   }
 }
 

@@ -49,13 +49,23 @@ inline unsigned char* write_unsigned(unsigned char* to, std::uint64_t number) {
   return format::store(to, eight_digits(number % ten_to_the_8) | ascii_zeros);
 }
 
-/// The same, for numbers that mostly have one or two digits.
+/// The text of each number below 1,000, and in the last byte its length.
+inline constexpr std::array<std::array<unsigned char, 4>, 1000> small_numbers = [] {
+  std::array<std::array<unsigned char, 4>, 1000> texts{};
+  for (std::size_t number = 0; number < texts.size(); ++number) {
+    std::size_t length = number < 10 ? 1 : number < 100 ? 2 : 3;
+    texts[number][3] = static_cast<unsigned char>(length);
+    for (std::size_t rest = number; length > 0; rest /= 10)
+      texts[number][--length] = static_cast<unsigned char>('0' + rest % 10);
+  }
+  return texts;
+}();
+
+/// The same as `write_unsigned`, for numbers that mostly have few digits.
 inline unsigned char* write_small_or_large(unsigned char* to, std::uint64_t number) {
-  if (number >= 100) return write_unsigned(to, number);
-  const std::uint64_t tens = number * 103 >> 10;
-  const std::size_t single = tens == 0 ? 1 : 0;
-  format::store(to, static_cast<std::uint16_t>((tens | (number - 10 * tens) << 8 | 0x3030) >> (8 * single)));
-  return to + 2 - single;
+  if (number >= small_numbers.size()) return write_unsigned(to, number);
+  format::store(to, small_numbers[number]);
+  return to + small_numbers[number][3];
 }
 
 inline unsigned char* write_signed(unsigned char* to, std::uint64_t bits) {
@@ -89,7 +99,7 @@ constexpr std::size_t decimals_block = 128;
 
 /// The whole part of each number, and its point with fifteen decimals.
 struct FifteenDecimals {
-  /// Stands for a number that is negative, too large or not finite.
+  /// Stands for a number that is negative, too large or not finite, or whose decimals round up to a whole.
   static constexpr std::uint64_t unprepared = UINT64_MAX;
 
   std::array<std::uint64_t, decimals_block> wholes;

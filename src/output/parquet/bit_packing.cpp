@@ -3,48 +3,53 @@
 #include <array>
 #include <utility>
 
+#include "format/vectorised.hpp"
 #include "format/wire.hpp"
 
 namespace otfmill::output::parquet {
 namespace {
 
-/// Inlined with a constant width, this unrolls to shifts by constants, without a branch.
-[[gnu::always_inline]] inline void pack_at_width(const std::uint64_t* __restrict values, std::uint64_t base,
-                                                 unsigned width, unsigned char* __restrict to) {
+using Pairs = std::array<std::uint64_t, pack_group / 2>;
+
+/// This unrolls to shifts by constants, without a branch.
+template <unsigned PairWidth>
+void pack_pairs(const Pairs& pairs, unsigned char* __restrict to) {
   std::uint64_t word = 0;
   unsigned used = 0;
-#pragma GCC unroll 32
-  for (std::size_t i = 0; i < pack_group; ++i) {
-    const std::uint64_t value = values[i] - base;
-    word |= value << used;
-    used += width;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < pack_group / 2; ++i) {
+    word |= pairs[i] << used;
+    used += PairWidth;
     if (used >= 64) {
       to = format::store(to, word);
       used -= 64;
-      word = used == 0 ? 0 : value >> (width - used);
+      word = used == 0 ? 0 : pairs[i] >> (PairWidth - used);
     }
   }
   if (used > 0) format::store(to, word);
 }
 
-template <unsigned Width>
-void pack_fixed(const std::uint64_t* values, std::uint64_t base, unsigned char* to) {
-  pack_at_width(values, base, Width, to);
-}
+constexpr auto pair_packers = []<unsigned... Widths>(std::integer_sequence<unsigned, Widths...>) {
+  return std::array{&pack_pairs<2 * (Widths + 1)>...};
+}(std::make_integer_sequence<unsigned, 32>());
 
-template <unsigned... Widths>
-constexpr auto packers_for(std::integer_sequence<unsigned, Widths...> /*widths*/) {
-  return std::array{&pack_fixed<Widths + 1>...};
+/// Vector code joins neighbours, which halves the work that is left.
+OTFMILL_VECTORISED void pack_group_of(const std::uint32_t* values, std::uint32_t base, unsigned width,
+                                      unsigned char* to) {
+  Pairs pairs;  // NOLINT(*-member-init): filled by the loop below.
+  const std::uint64_t both_bases = std::uint64_t{base} << 32 | base;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < pack_group / 2; ++i) {
+    const auto two = format::load<std::uint64_t>(reinterpret_cast<const unsigned char*>(values + 2 * i)) - both_bases;
+    pairs[i] = (two & UINT32_MAX) | two >> 32 << width;
+  }
+  pair_packers[width - 1](pairs, to);
 }
 
 }  // namespace
 
-unsigned char* pack_bits(const std::uint64_t* values, std::uint64_t base, unsigned width, unsigned char* to) {
-  static constexpr auto common_widths = packers_for(std::make_integer_sequence<unsigned, 32>());
-  if (width > common_widths.size())
-    pack_at_width(values, base, width, to);
-  else if (width > 0)
-    common_widths[width - 1](values, base, to);
+unsigned char* pack_bits(const std::uint32_t* values, std::uint32_t base, unsigned width, unsigned char* to) {
+  if (width > 0) pack_group_of(values, base, width, to);
   return to + width * pack_group / 8;
 }
 

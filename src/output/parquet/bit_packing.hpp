@@ -8,9 +8,10 @@ namespace otfmill::output::parquet {
 /// Values are packed this many at a time, which makes whole bytes at any width.
 constexpr std::size_t pack_group = 32;
 /// The room that `pack_bits` needs.
-constexpr std::size_t pack_room = 8 * pack_group;
+constexpr std::size_t pack_room = 4 * pack_group;
 
-/// Writes the `pack_group` differences `values[i] - base`, each below 2^width, lowest bit first.
-unsigned char* pack_bits(const std::uint64_t* values, std::uint64_t base, unsigned width, unsigned char* to);
+/// Writes the `pack_group` differences `values[i] - base`, each below 2^width, lowest bit first. The width is at
+/// most 32.
+unsigned char* pack_bits(const std::uint32_t* values, std::uint32_t base, unsigned width, unsigned char* to);
 
 }  // namespace otfmill::output::parquet

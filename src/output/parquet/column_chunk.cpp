@@ -46,19 +46,20 @@ ColumnChunk ColumnEncoder::encode(const table::ColumnSchema& schema, const table
             .nulls = levels_.size() - values.size(),
             .codec = pages_.codec(),
             .encodings = bit_of(Encoding::rle)};
+  const bool all_same = column.repeated == column.cells.size();
   if (values.empty())
     append_plain_page(schema.type, values, out);
   else if (schema.type == ColumnType::text)
-    encode_texts(*schema.dictionary, values, out);
+    encode_texts(*schema.dictionary, values, all_same, out);
   else
-    encode_numbers(schema, values, out);
+    encode_numbers(schema, values, all_same, out);
   chunk_.end = out.size();
   return std::move(chunk_);
 }
 
-void ColumnEncoder::encode_numbers(const table::ColumnSchema& schema, Values values, Bytes& out) {
+void ColumnEncoder::encode_numbers(const table::ColumnSchema& schema, Values values, bool all_same, Bytes& out) {
   const ColumnType type = schema.type;
-  const ValueRange range = find_range(values, type);
+  const ValueRange range = find_range(all_same ? values.first(1) : values, type);
   const std::uint64_t spread = range.max - range.min;
   add_statistics(type, values, range, chunk_);
   const bool real = type == ColumnType::float64;
@@ -69,7 +70,9 @@ void ColumnEncoder::encode_numbers(const table::ColumnSchema& schema, Values val
     numbers_.resize(spread + 1);
     std::iota(numbers_.begin(), numbers_.end(), range.min);
     append_dictionary_page(numbers_.size(), plainly_encoded(type, numbers_), out);
-    append_index_page(values, range.min, numbers_.size(), out);
+    indices_.resize(values.size());
+    if (spread > 0) subtract_base(values, range.min, indices_.data());
+    append_index_page(values.size(), 0, numbers_.size(), out);
   } else if (deltas) {
     encode_deltas(type, values, out);
   } else {
@@ -97,14 +100,14 @@ void ColumnEncoder::encode_deltas(ColumnType type, Values values, Bytes& out) {
   }
 }
 
-void ColumnEncoder::encode_texts(const base::Dictionary& dictionary, Values codes, Bytes& out) {
+void ColumnEncoder::encode_texts(const base::Dictionary& dictionary, Values codes, bool all_same, Bytes& out) {
   used_codes_.clear();
-  if (all_equal(codes)) {
+  if (all_same || all_equal(codes)) {
     used_codes_.push_back(static_cast<std::uint32_t>(codes[0]));
   } else {
     places_.resize(std::max(places_.size(), dictionary.size()));
-    numbers_.resize(codes.size());
-    std::transform(codes.begin(), codes.end(), numbers_.begin(), [&, places = places_.data()](std::uint64_t code) {
+    indices_.resize(codes.size());
+    std::transform(codes.begin(), codes.end(), indices_.begin(), [&, places = places_.data()](std::uint64_t code) {
       if (places[code] == 0) [[unlikely]] {
         used_codes_.push_back(static_cast<std::uint32_t>(code));
         places[code] = static_cast<std::uint32_t>(used_codes_.size());
@@ -112,13 +115,12 @@ void ColumnEncoder::encode_texts(const base::Dictionary& dictionary, Values code
       return places[code];
     });
     for (const std::uint32_t code : used_codes_) places_[code] = 0;
-    codes = numbers_;
   }
   page_values_.clear();
   for (const std::uint32_t code : used_codes_)
     append_sized(page_values_, [&] { append_text(page_values_, dictionary[code]); });
   append_dictionary_page(used_codes_.size(), page_values_, out);
-  append_index_page(codes, 1, used_codes_.size(), out);
+  append_index_page(codes.size(), 1, used_codes_.size(), out);
   // Enough to skip the row groups of other processes and threads, without long names in the footer.
   constexpr std::size_t longest_bound = 64;
   const std::string& only = dictionary[used_codes_[0]];
@@ -153,11 +155,11 @@ void ColumnEncoder::append_plain_page(ColumnType type, Values values, Bytes& out
   append_page({PageType::data, Encoding::plain, levels, page_start_, plainly_encoded(type, values)}, out);
 }
 
-void ColumnEncoder::append_index_page(Values values, std::uint64_t base, std::size_t entries, Bytes& out) {
+void ColumnEncoder::append_index_page(std::size_t values, std::uint32_t base, std::size_t entries, Bytes& out) {
   const auto width = static_cast<unsigned>(std::bit_width(std::max<std::size_t>(entries - 1, 1)));
-  const std::size_t levels = start_data_page(values.size());
+  const std::size_t levels = start_data_page(values);
   page_start_.push_back(static_cast<unsigned char>(width));
-  entries == 1 ? append_run(0, values.size(), width, page_start_) : append_hybrid(values, base, width, page_start_);
+  entries == 1 ? append_run(0, values, width, page_start_) : append_hybrid(indices_, base, width, page_start_);
   append_page({PageType::data, Encoding::rle_dictionary, levels, page_start_, {}}, out);
 }
 

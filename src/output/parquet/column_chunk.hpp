@@ -33,15 +33,16 @@ class ColumnEncoder {
   ColumnChunk encode(const table::ColumnSchema& schema, const table::Cells& column, Bytes& out);
 
  private:
-  void encode_numbers(const table::ColumnSchema& schema, Values values, Bytes& out);
+  void encode_numbers(const table::ColumnSchema& schema, Values values, bool all_same, Bytes& out);
   void encode_deltas(ColumnType type, Values values, Bytes& out);
-  void encode_texts(const base::Dictionary& dictionary, Values codes, Bytes& out);
+  void encode_texts(const base::Dictionary& dictionary, Values codes, bool all_same, Bytes& out);
 
   format::ByteSpan plainly_encoded(ColumnType type, Values values);
   void append_page(const Page& page, Bytes& out);
   void append_dictionary_page(std::size_t entries, format::ByteSpan encoded, Bytes& out);
   void append_plain_page(ColumnType type, Values values, Bytes& out);
-  void append_index_page(Values values, std::uint64_t base, std::size_t entries, Bytes& out);
+  /// Of `indices_`, which count from `base`. They are not looked at if there is one entry.
+  void append_index_page(std::size_t values, std::uint32_t base, std::size_t entries, Bytes& out);
   /// Returns how many of the values it took.
   std::size_t append_delta_page(ColumnType type, Values values, Bytes& out);
   /// Puts the levels of the next `values` into `page_start_`, and returns their number.
@@ -54,6 +55,7 @@ class ColumnEncoder {
   Bytes page_start_;
   Bytes page_values_;
   format::Buffer<std::uint64_t> numbers_;
+  format::Buffer<std::uint32_t> indices_;
   /// For each code of a dictionary, its place in the chunk's own, plus one. All are 0 between chunks.
   std::vector<std::uint32_t> places_;
   std::vector<std::uint32_t> used_codes_;

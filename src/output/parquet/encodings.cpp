@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "format/vectorised.hpp"
 #include "format/wire.hpp"
@@ -16,33 +17,54 @@ constexpr std::size_t delta_block = 256;
 constexpr std::size_t miniblocks = delta_block / pack_group;
 
 /// How many values from the start equal the first, in whole groups.
-OTFMILL_VECTORISED std::size_t repeated_prefix(Values values) {
+template <class Number>
+[[gnu::always_inline]] inline std::size_t repeated_groups(std::span<const Number> values) {
   std::size_t count = 0;
   for (; count + pack_group <= values.size(); count += pack_group) {
-    std::uint64_t differences = 0;
+    Number differences = 0;
     for (std::size_t i = 0; i < pack_group; ++i) differences |= values[count + i] ^ values[0];
     if (differences != 0) break;
   }
   return count;
 }
+OTFMILL_VECTORISED std::size_t repeated_prefix(Values values) { return repeated_groups(values); }
 
-void append_packed(Values values, std::uint64_t base, unsigned width, Bytes& out) {
+template <class Number, class Pack>
+void append_packed(std::span<const Number> values, Number base, unsigned width, Pack pack, Bytes& out) {
   if (values.empty()) return;
   const std::size_t eights = (values.size() + 7) / 8;
   unsigned char* const start = store_varint(out.room(max_varint_bytes + eights * width + pack_room), eights << 1 | 1);
   unsigned char* to = start;
-  for (; values.size() >= pack_group; values = values.subspan(pack_group))
-    to = pack_bits(values.data(), base, width, to);
+  for (; values.size() >= pack_group; values = values.subspan(pack_group)) to = pack(values.data(), to);
   if (!values.empty()) {
-    std::array<std::uint64_t, pack_group> padded{};
+    std::array<Number, pack_group> padded{};
     std::fill(std::copy(values.begin(), values.end(), padded.begin()), padded.end(), base);
-    pack_bits(padded.data(), base, width, to);
+    pack(padded.data(), to);
   }
   out.end_at(start + eights * width);
 }
 
+// Runs are looked for only in whole groups, which keeps the search cheap and the packed stretches aligned.
+template <class Number, class Pack>
+void append_runs_and_groups(std::span<const Number> values, Number base, unsigned width, Pack pack, Bytes& out) {
+  std::size_t written = 0;
+  for (std::size_t next = 0; next + pack_group <= values.size();) {
+    const bool may_repeat = ((values[next] ^ values[next + 1]) | (values[next] ^ values[next + pack_group - 1])) == 0;
+    const std::size_t run = may_repeat ? repeated_groups(values.subspan(next)) : 0;
+    if (run > 0) {
+      append_packed(values.subspan(written, next - written), base, width, pack, out);
+      append_run(values[next] - base, run, width, out);
+      written = next + run;
+    }
+    next += std::max(run, pack_group);
+  }
+  append_packed(values.subspan(written), base, width, pack, out);
+}
+
 struct DeltaBlock {
-  std::array<std::uint64_t, delta_block> deltas;
+  /// Each delta, less a number near the first. Vector code does more with 32 bits, and narrow deltas fit them.
+  std::array<std::uint32_t, delta_block> offsets;
+  std::uint32_t least_offset;
   std::int64_t least;
   std::array<std::uint8_t, miniblocks> widths;
   bool too_wide;
@@ -50,41 +72,39 @@ struct DeltaBlock {
 
 /// Of the `delta_block` values that follow `values[0]`.
 OTFMILL_VECTORISED void measure_deltas(const std::uint64_t* __restrict values, DeltaBlock& __restrict block) {
-  // One minimum for each lane, so that the comparisons do not wait for each other.
-  constexpr std::size_t lanes = 16;
-  std::array<std::int64_t, lanes> least_in_lane{};
-  least_in_lane.fill(INT64_MAX);
-  for (std::size_t first = 0; first < delta_block; first += lanes) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const std::uint64_t delta = values[first + lane + 1] - values[first + lane];
-      block.deltas[first + lane] = delta;
-      least_in_lane[lane] = std::min(least_in_lane[lane], static_cast<std::int64_t>(delta));
-    }
+  const std::uint64_t origin = values[1] - values[0] - (std::uint64_t{1} << 31);
+  std::uint64_t offset_bits = 0;
+  std::uint32_t least = UINT32_MAX;
+  for (std::size_t i = 0; i < delta_block; ++i) {
+    const std::uint64_t offset = values[i + 1] - values[i] - origin;
+    offset_bits |= offset;
+    block.offsets[i] = static_cast<std::uint32_t>(offset);
+    least = std::min(least, static_cast<std::uint32_t>(offset));
   }
-  std::int64_t least = INT64_MAX;
-  for (const std::int64_t candidate : least_in_lane) least = std::min(least, candidate);
-  block.least = least;
-  std::uint64_t all_bits = 0;
+  block.least_offset = least;
+  block.least = static_cast<std::int64_t>(origin + least);
+  std::uint32_t all_bits = 0;
   for (std::size_t miniblock = 0; miniblock < miniblocks; ++miniblock) {
-    std::uint64_t bits = 0;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < pack_group; ++i)
-      bits |= block.deltas[miniblock * pack_group + i] - static_cast<std::uint64_t>(least);
+    std::uint32_t bits = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < pack_group; ++i) bits |= block.offsets[miniblock * pack_group + i] - least;
     block.widths[miniblock] = static_cast<std::uint8_t>(std::bit_width(bits));
     all_bits |= bits;
   }
-  block.too_wide = all_bits >> widest_delta != 0;
+  block.too_wide = offset_bits >> 32 != 0 || all_bits >> widest_delta != 0;
 }
 
 /// Of a page's last values, which do not fill a block. Padding and the widths of unused miniblocks are zero.
 void measure_last_deltas(Values values, DeltaBlock& block) {
   // Repeating the last delta changes neither the minimum nor a width.
-  std::array<std::uint64_t, delta_block + 1> padded{};
+  std::array<std::uint64_t, delta_block + 1> padded;  // NOLINT(*-member-init): filled by the next lines.
   std::copy(values.begin(), values.end(), padded.begin());
-  for (std::size_t i = values.size(); i < padded.size(); ++i) padded[i] = 2 * padded[i - 1] - padded[i - 2];
-  measure_deltas(padded.data(), block);
   const std::size_t count = values.size() - 1;
-  std::fill(block.deltas.begin() + count, block.deltas.end(), static_cast<std::uint64_t>(block.least));
+  const std::uint64_t last_delta = values[count] - values[count - 1];
+  std::uint64_t next = values[count];
+  for (std::size_t i = values.size(); i < padded.size(); ++i) padded[i] = next += last_delta;
+  measure_deltas(padded.data(), block);
+  std::fill(block.offsets.begin() + count, block.offsets.end(), block.least_offset);
   std::fill(block.widths.begin() + (count + pack_group - 1) / pack_group, block.widths.end(), 0);
 }
 
@@ -92,7 +112,7 @@ void append_delta_block(const DeltaBlock& block, std::size_t count, Bytes& out) 
   unsigned char* to = store_varint(out.room(max_varint_bytes + miniblocks * (1 + pack_room)), zigzag(block.least));
   to = format::store(to, block.widths);
   for (std::size_t first = 0; first < count; first += pack_group) {
-    to = pack_bits(&block.deltas[first], static_cast<std::uint64_t>(block.least), block.widths[first / pack_group], to);
+    to = pack_bits(&block.offsets[first], block.least_offset, block.widths[first / pack_group], to);
   }
   out.end_at(to);
 }
@@ -126,7 +146,40 @@ OTFMILL_VECTORISED ValueRange find_range_in(Values values, Ordering order) {
   return {value_of(*std::min_element(low.begin(), low.end())), value_of(*std::max_element(high.begin(), high.end()))};
 }
 
+/// The range of integers below 2^52, or nothing if there are others. Under a common exponent they are doubles of the
+/// same order, and for those, unlike 64-bit integers, vector code has a minimum and a maximum.
+OTFMILL_VECTORISED std::optional<ValueRange> find_small_range(Values values) {
+  constexpr std::uint64_t exponent = std::bit_cast<std::uint64_t>(0x1p52);
+  constexpr std::size_t lanes = 16;
+  std::array<double, lanes> low{};
+  low.fill(std::bit_cast<double>(values[0] | exponent));
+  std::array<double, lanes> high = low;
+  std::array<std::uint64_t, lanes> bits{};
+  const auto take = [&](std::size_t lane, std::uint64_t value) {
+    const auto number = std::bit_cast<double>(value | exponent);
+    low[lane] = low[lane] < number ? low[lane] : number;
+    high[lane] = high[lane] > number ? high[lane] : number;
+    bits[lane] |= value;
+  };
+  for (; values.size() >= lanes; values = values.subspan(lanes)) {
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < lanes; ++lane) take(lane, values[lane]);
+  }
+  for (const std::uint64_t value : values) take(0, value);
+  if (*std::max_element(bits.begin(), bits.end()) >> 52 != 0) return std::nullopt;
+  return ValueRange{std::bit_cast<std::uint64_t>(*std::min_element(low.begin(), low.end())) ^ exponent,
+                    std::bit_cast<std::uint64_t>(*std::max_element(high.begin(), high.end())) ^ exponent};
+}
+
+OTFMILL_VECTORISED void subtract_narrowly(Values values, std::uint64_t base, std::uint32_t* __restrict differences) {
+  for (std::size_t i = 0; i < values.size(); ++i) differences[i] = static_cast<std::uint32_t>(values[i] - base);
+}
+
 }  // namespace
+
+void subtract_base(Values values, std::uint64_t base, std::uint32_t* differences) {
+  subtract_narrowly(values, base, differences);
+}
 
 void append_run(std::uint64_t value, std::size_t count, unsigned width, Bytes& out) {
   unsigned char* const to = store_varint(out.room(max_varint_bytes + sizeof value), count << 1);
@@ -134,20 +187,19 @@ void append_run(std::uint64_t value, std::size_t count, unsigned width, Bytes& o
   out.end_at(to + (width + 7) / 8);
 }
 
-// Runs are looked for only in whole groups, which keeps the search cheap and the packed stretches aligned.
-void append_hybrid(Values values, std::uint64_t base, unsigned width, Bytes& out) {
-  std::size_t written = 0;
-  for (std::size_t next = 0; next + pack_group <= values.size();) {
-    const bool may_repeat = ((values[next] ^ values[next + 1]) | (values[next] ^ values[next + pack_group - 1])) == 0;
-    const std::size_t run = may_repeat ? repeated_prefix(values.subspan(next)) : 0;
-    if (run > 0) {
-      append_packed(values.subspan(written, next - written), base, width, out);
-      append_run(values[next] - base, run, width, out);
-      written = next + run;
-    }
-    next += std::max(run, pack_group);
-  }
-  append_packed(values.subspan(written), base, width, out);
+void append_hybrid(std::span<const std::uint32_t> values, std::uint32_t base, unsigned width, Bytes& out) {
+  const auto pack = [&](const std::uint32_t* group, unsigned char* to) { return pack_bits(group, base, width, to); };
+  append_runs_and_groups(values, base, width, pack, out);
+}
+
+void append_hybrid(std::span<const std::uint8_t> bits, Bytes& out) {
+  const auto pack = [](const std::uint8_t* group, unsigned char* to) {
+    // The product has the lowest bits of eight bytes side by side in its top byte.
+    for (std::size_t first = 0; first < pack_group; first += 8)
+      *to++ = static_cast<unsigned char>(format::load<std::uint64_t>(group + first) * 0x0102'0408'1020'4080U >> 56);
+    return to;
+  };
+  append_runs_and_groups(bits, std::uint8_t{0}, 1, pack, out);
 }
 
 std::size_t narrow_delta_prefix(Values values) {
@@ -194,6 +246,9 @@ ValueRange find_range(Values values, ColumnType type) {
   constexpr std::uint64_t sign = std::uint64_t{1} << 63;
   // Whatever repeats the first value cannot widen the range, and is much cheaper to look at.
   values = values.subspan(std::max<std::size_t>(repeated_prefix(values), 1) - 1);
+  if (values[0] >> 52 == 0) {
+    if (const auto range = find_small_range(values)) return *range;
+  }
   return find_range_in(values, {type == ColumnType::uint64 ? sign : 0, type == ColumnType::float64 ? ~sign : 0});
 }
 

@@ -13,7 +13,12 @@ namespace otfmill::output::parquet {
 using Values = std::span<const std::uint64_t>;
 
 /// The RLE and bit-packing hybrid, of the differences `values[i] - base`, which are below 2^width.
-void append_hybrid(Values values, std::uint64_t base, unsigned width, Bytes& out);
+void append_hybrid(std::span<const std::uint32_t> values, std::uint32_t base, unsigned width, Bytes& out);
+/// The same, of values that are 0 or 1.
+void append_hybrid(std::span<const std::uint8_t> bits, Bytes& out);
+
+/// The differences `values[i] - base`, which are below 2^32.
+void subtract_base(Values values, std::uint64_t base, std::uint32_t* differences);
 
 /// The hybrid's form of one value that repeats.
 void append_run(std::uint64_t value, std::size_t count, unsigned width, Bytes& out);

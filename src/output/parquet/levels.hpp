@@ -25,8 +25,8 @@ class Levels {
   std::size_t size_ = 0;
   std::size_t next_level_ = 0;
   std::size_t values_left_ = 0;
-  format::Buffer<std::uint64_t> repetition_;  ///< Empty except in lists.
-  format::Buffer<std::uint64_t> definition_;  ///< Empty if all values are present, or none.
+  format::Buffer<std::uint8_t> repetition_;  ///< Empty except in lists.
+  format::Buffer<std::uint8_t> definition_;  ///< Empty if all values are present, or none.
   format::Buffer<std::uint64_t> present_;
 };
 

@@ -34,7 +34,7 @@ int run_guarded(const std::function<int()>& work) {
     print_error(error.what());
     status = 2;
   } catch (const std::bad_alloc&) {
-    print_error("out of memory");
+    print_error("out of memory; fewer threads or a smaller selection need less");
   } catch (const std::exception& error) {
     print_error(error.what());
   }

@@ -1,5 +1,6 @@
 #include "base/threads.hpp"
 
+#include <fmt/core.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -7,8 +8,11 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
+
+#include "otfmill/error.hpp"
 
 namespace otfmill::base {
 
@@ -39,8 +43,13 @@ void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work,
   {
     std::vector<std::jthread> others;
     guarded([&] {
-      for (unsigned thread = 1; thread < threads; ++thread)
-        others.emplace_back([&, thread] { guarded([&] { work(thread); }); });
+      try {
+        for (unsigned thread = 1; thread < threads; ++thread)
+          others.emplace_back([&, thread] { guarded([&] { work(thread); }); });
+      } catch (const std::system_error& error) {
+        throw LimitError(fmt::format("the system allows only {} of {} threads ({}); ask for fewer", others.size() + 1,
+                                     threads, error.code().message()));
+      }
       work(0);
     });
   }

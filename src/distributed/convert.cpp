@@ -64,7 +64,7 @@ class TeamConversion {
       const scan::ScanPlan plan = plan_share(archive_, share_, settings_.read.threads);
       size = {plan.files.size(), 0};
       for (const scan::ScanPlan::Chunk chunk : plan.chunks)
-        size.bytes += chunk.index >= plan.files[chunk.file].first_consumed ? plan.extent(chunk).bytes : 0;
+        size.bytes += chunk.index >= plan.files[chunk.file].first_consumed ? plan.bytes_of(chunk) : 0;
       report_.conversion.files = conversion_->write_events(plan, staging_path_, team_.rank(), settings_.read.progress);
     });
     report_.shares = gather(team_, size);

@@ -12,7 +12,7 @@ namespace {
 /// In bytes. Even the smallest file costs something to open.
 std::uint64_t weight_of(const scan::ScanPlan& plan, scan::ScanPlan::Chunk chunk) {
   constexpr std::uint64_t least = 4096;
-  return std::max(plan.extent(chunk).bytes, least);
+  return std::max(plan.bytes_of(chunk), least);
 }
 
 std::vector<std::uint64_t> file_weights(const scan::ScanPlan& plan) {

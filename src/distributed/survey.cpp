@@ -30,7 +30,7 @@ class Surveyor final : public scan::Consumer {
         with_owners_(with_owners) {}
 
   void process(const scan::Piece& piece) override {
-    const std::uint64_t first = piece.bytes->header().first_event;
+    const std::uint64_t first = piece.bytes->first_declared();
     Survey& survey = surveys[piece.chunk - first_chunk_] = {.first_event = first, .next_event = first + piece.size()};
     survey.sound = piece.findings.damage.empty() && piece.bytes->count_matches_header() && first != 0 &&
                    !scan::switches_tasks(piece) && piece.findings.count(trace::Anomaly::wild_time) == 0;

@@ -13,9 +13,23 @@ void ChunkReader::start(const Storage& storage, std::string path, ChunkExtent ex
   bytes_offset_ = 0;
   position_ = {};
   frames_.clear();
-  events_before_ = 0;
+  end_ = extent.bytes;
+  events_before_ = events_skipped_ = 0;
   fault_.reset();
   ended_ = false;
+}
+
+void ChunkReader::keep_to(const ChunkPlace& from, std::size_t end) {
+  header_ = from.header;
+  position_ = from.position;
+  events_before_ = events_skipped_ = from.events_before;
+  fault_ = from.fault;
+  ended_ = fault_.has_value();
+  end_ = end;
+}
+
+ChunkPlace ChunkReader::place() const {
+  return {header_, {bytes_offset_ + position_.offset, position_.ticks}, events_before_ + frames_.size(), fault_};
 }
 
 bool ChunkReader::next() {
@@ -33,24 +47,24 @@ bool ChunkReader::next() {
 
 bool ChunkReader::frame_portion(std::size_t size) {
   bytes_offset_ += std::exchange(position_.offset, 0);
-  const std::size_t rest = extent_.bytes - bytes_offset_;
+  const std::size_t rest = end_ - bytes_offset_;
   portion_.load(storage_->open(path_), extent_.offset + bytes_offset_, std::min(size, rest));
   const ByteSpan bytes = portion_.bytes();
-  const bool reaches_end = size >= rest;
+  const bool reaches_end = size >= rest && ends_chunk();
   if (bytes_offset_ == 0) {
     header_ = decode_chunk_header(bytes);
     position_.offset = chunk_header_bytes;
   }
   const std::optional<Malformed> failure = frame_events(bytes, header_.big_endian, position_, frames_);
   if (failure && (reaches_end || !failure->cut_short)) throw Malformed(*failure);
-  if (!reaches_end) return frames_.size() > 0;
+  ended_ = size >= rest;
+  if (!reaches_end) return ended_ || frames_.size() > 0;
 
   check_chunk_end(bytes, position_.offset, extent_.last);
   const bool counts = header_.last_event >= header_.first_event;
   if (counts && events_before_ + frames_.size() < declared_events()) {
     throw Malformed(position_.offset, "a chunk ends with fewer events than its header declares", false);
   }
-  ended_ = true;
   return true;
 }
 

@@ -109,35 +109,31 @@ void ColumnDecoder::sort_by_kind(const format::EventFrames& frames, const EventK
   unknown.clear();
   if (frames.others.empty()) return;
 
-  // Each event does the same stores. Only the steps tell whether they are kept.
   struct Tray {
     std::uint32_t* events;
     std::uint32_t count;
-    std::uint16_t step;
-    std::uint16_t step_in_order;
+    enum class Use : std::uint8_t { not_met, ignored, listed, decoded } use;
   };
   std::array<Tray, 256> trays{};
   const auto type_of = [](std::size_t code) {
     return format::find_record_type(format::Section::event, static_cast<std::uint8_t>(code));
   };
   const auto make_tray = [&](std::uint8_t code) -> Tray {
-    const bool known = type_of(code) != nullptr;
-    const bool decoded = known && wanted[code] && EventKind{code} != EventKind::metric;
-    const bool listed = decoded || EventKind{code} == EventKind::metric;
-    return {columns.events[code].room(listed ? frames.others.size() : 1), 0, listed, decoded};
+    if (type_of(code) == nullptr || !wanted[code]) return {nullptr, 0, Tray::Use::ignored};
+    const auto use = EventKind{code} == EventKind::metric ? Tray::Use::listed : Tray::Use::decoded;
+    return {columns.events[code].room(frames.others.size()), 0, use};
   };
   const std::uint8_t* const codes = frames.codes.data();
   OtherEvent* next = columns.in_order.room(frames.others.size() + 1);
   for (const std::uint32_t event : frames.others) {
     const std::uint8_t code = codes[event];
     Tray& tray = trays[code];
-    if (tray.events == nullptr) [[unlikely]]
+    if (tray.use == Tray::Use::not_met) [[unlikely]]
       tray = make_tray(code);
-    const std::uint32_t row = tray.count;
-    tray.count = row + tray.step;
+    if (tray.use == Tray::Use::ignored) continue;
+    const std::uint32_t row = tray.count++;
+    if (tray.use == Tray::Use::decoded) *next++ = {event, row, EventKind{code}};
     tray.events[row] = event;
-    *next = {event, row, EventKind{code}};
-    next += tray.step_in_order;
   }
   columns.in_order.end_at(next);
   const Tray& of_metrics = trays[static_cast<std::size_t>(EventKind::metric)];
@@ -146,8 +142,8 @@ void ColumnDecoder::sort_by_kind(const format::EventFrames& frames, const EventK
   std::size_t cells = 0;
   bool any_unknown = false;
   for (std::size_t code = 0; code < trays.size(); ++code) {
-    any_unknown |= trays[code].events != nullptr && type_of(code) == nullptr;
-    if (trays[code].step_in_order == 0) continue;
+    any_unknown |= trays[code].use == Tray::Use::ignored && type_of(code) == nullptr;
+    if (trays[code].use != Tray::Use::decoded) continue;
     columns.kinds.push_back(static_cast<EventKind>(code));
     cells += trays[code].count * type_of(code)->fields.size();
   }

@@ -18,8 +18,8 @@ struct MalformedEvent {
 /// Not thread-safe: use one per thread.
 class ColumnDecoder {
  public:
-  /// Throws `MalformedEvent`, though not always for the first. `metrics` gets the indices of the Metric events, and
-  /// `unknown` those of events of an unknown kind.
+  /// Throws `MalformedEvent`, though not always for the first. `metrics` gets the indices of the Metric events if those
+  /// are wanted, and `unknown` those of events of an unknown kind.
   void decode(const format::ChunkReader& chunk, const EventKinds& wanted, EventColumns& columns);
 
   std::span<const std::uint32_t> metrics;

@@ -94,7 +94,10 @@ bool LocationCursor::next_portion() {
   if (in_chunk_ && !chunk_.next()) end_chunk(chunk_.fault(), chunk_.events_before() + chunk_.frames().size());
   while (!in_chunk_) {
     if (file_.first_chunk >= file_.end_chunk) return false;
-    const auto extent = format::chunk_extent(file_.bytes, archive_.anchor().event_chunk_bytes, file_.first_chunk++);
+    // Portions keep the memory small here, so a chunk is read whole, with all its slices.
+    const SliceGrid grid(archive_, file_.bytes);
+    const format::ChunkExtent extent = grid.chunk_of(file_.first_chunk);
+    file_.first_chunk += grid.per_chunk();
     chunk_.start(archive_.storage(), archive_.paths().events(file_.location->id), extent, portion_bytes_);
     chunk_.next();
     in_chunk_ = true;

@@ -14,7 +14,7 @@ EventNumbering EventNumbering::resumed_at(std::uint64_t position) {
 }
 
 std::optional<format::Fault> EventNumbering::begin(const format::ChunkReader& chunk) {
-  const std::uint64_t declared = chunk.header().first_event;
+  const std::uint64_t declared = chunk.first_declared();
   const bool has_header = declared != 0;
   if (has_header && (anchored_ ? headers_agree_ && declared != position_ : declared < position_)) {
     return format::Fault{format::Fault::Kind::corrupt, chunk.extent().offset,
@@ -25,9 +25,9 @@ std::optional<format::Fault> EventNumbering::begin(const format::ChunkReader& ch
 }
 
 void EventNumbering::end(const format::ChunkReader& chunk, bool sound) {
-  headers_agree_ = sound && chunk.header().first_event == position_ && chunk.count_matches_header();
+  headers_agree_ = sound && chunk.first_declared() == position_ && chunk.count_matches_header();
   anchored_ = sound;
-  if (sound) position_ += chunk.events_before() + chunk.frames().size();
+  if (sound) position_ += chunk.events_before() + chunk.frames().size() - chunk.events_skipped();
 }
 
 trace::Damage event_damage(const format::ChunkReader& chunk, const format::Fault& fault,

@@ -77,11 +77,12 @@ EventKinds kinds_for(CallDetail calls, OwnerDetail owners) {
 
 }  // namespace
 
-void PieceDecoder::read(const trace::Location& location, format::ChunkExtent extent, std::size_t most_bytes) {
+void PieceDecoder::read(const trace::Location& location, SliceReader& file, std::uint64_t chunk,
+                        std::size_t most_bytes) {
   piece_.location = &location;
   piece_.bytes = &chunk_;
-  chunk_.start(archive_.storage(), archive_.paths().events(location.id), extent, most_bytes);
-  chunk_.next();
+  piece_.chunk = chunk;
+  file.read(chunk, most_bytes, chunk_);
 }
 
 void PieceDecoder::decode(const trace::LocalDefinitions& local, const Contents& contents) {
@@ -124,6 +125,7 @@ void PieceDecoder::decode_events(const Contents& contents) {
 
   EventKinds kinds = kinds_for(contents.calls, contents.owners);
   if (!outside_window_) kinds |= contents.events;
+  kinds.set(static_cast<std::size_t>(EventKind::metric), contents.samples && !outside_window_);
   columns_.decode(chunk_, kinds, piece_.others);
   for (const EventKind kind : piece_.others.kinds)
     make_global(*format::find_record_type(format::Section::event, detail::to_bits(kind)), piece_.others.of(kind));
@@ -131,7 +133,7 @@ void PieceDecoder::decode_events(const Contents& contents) {
     anomalies_.add(trace::Anomaly::unknown_record, piece_.times[event]);
   follow_contexts(EventKind::calling_context_enter, 1);
   follow_contexts(EventKind::calling_context_leave, -1);
-  if (contents.samples && !outside_window_) decode_samples();
+  decode_samples();
   if (contents.attributes && !outside_window_) decode_attributes();
 
   if (options_.visible_regions.is_whole()) return;

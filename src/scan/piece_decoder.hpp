@@ -8,6 +8,7 @@
 #include "scan/column_decoder.hpp"
 #include "scan/needs.hpp"
 #include "scan/piece.hpp"
+#include "scan/slices.hpp"
 #include "trace/filter.hpp"
 #include "trace/local_definitions.hpp"
 
@@ -42,7 +43,7 @@ class PieceDecoder {
   PieceDecoder(const trace::Archive& archive, const DecodeOptions& options) : archive_(archive), options_(options) {}
 
   /// Reads the chunk's bytes, or only about the first `most_bytes` of them, and finds its events.
-  void read(const trace::Location& location, format::ChunkExtent extent, std::size_t most_bytes = SIZE_MAX);
+  void read(const trace::Location& location, SliceReader& file, std::uint64_t chunk, std::size_t most_bytes = SIZE_MAX);
   /// Afterwards `chunk().fault()` tells whether the piece stops at damage. The window is in the options' unit.
   void decode(const trace::LocalDefinitions& local, const Contents& contents);
   /// Takes all events out of the piece.

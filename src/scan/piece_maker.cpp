@@ -10,7 +10,9 @@
 namespace otfmill::scan {
 
 LocationState::LocationState(const trace::Archive& archive, const EventFile& file, trace::Findings& findings)
-    : local(std::make_unique<trace::LocalDefinitions>(archive, file.is_peer)), numbering(file.first_chunk) {
+    : local(std::make_unique<trace::LocalDefinitions>(archive, file.is_peer)),
+      slices(archive, file.location->id, file.bytes),
+      numbering(file.first_chunk) {
   trace::Findings counted_by_another_process;
   if (file.has_definitions && !local->read(*file.location, file.handover ? counted_by_another_process : findings))
     local.reset();
@@ -24,18 +26,17 @@ LocationState::LocationState(const trace::Archive& archive, const EventFile& fil
   if (handover.last_ticks) owners.now = handover.last_time;
 }
 
-void PieceMaker::read(ScanPlan::Chunk chunk) {
+void PieceMaker::read(ScanPlan::Chunk chunk, LocationState& state) {
+  state_ = &state;
   file_ = &plan_.files[chunk.file];
-  decoder_.read(*file_->location, plan_.extent(chunk));
-  piece_.chunk = chunk.index;
+  decoder_.read(*file_->location, state.slices, chunk.index);
   piece_.first = chunk.index == file_->first_chunk;
   piece_.last = chunk.index + 1 == file_->end_chunk;
 }
 
-void PieceMaker::decode(LocationState& state, const Contents& contents) {
-  state_ = &state;
+void PieceMaker::decode(const Contents& contents) {
   contents_ = &contents;
-  decoder_.decode(*state.local, contents);
+  decoder_.decode(*state_->local, contents);
   pair();
 }
 
@@ -51,17 +52,20 @@ void PieceMaker::pair() {
 void PieceMaker::settle() {
   LocationState& state = *state_;
   const format::ChunkReader& reader = decoder_.chunk();
-  std::optional<format::Fault> fault = state.numbering.begin(reader);
-  if (fault) {
+  const bool lost = state.rest_of_chunk_lost;
+  std::optional<format::Fault> fault = lost ? std::nullopt : state.numbering.begin(reader);
+  if (fault || lost) {
     decoder_.drop_events();
     pair();
   } else {
     fault = reader.fault();
   }
+  const bool sound = !fault && !lost;
+  state.rest_of_chunk_lost = !sound && !reader.ends_chunk();
   piece_.first_event = state.numbering.position();
-  state.numbering.end(reader, !fault);
+  state.numbering.end(reader, sound);
   piece_.follows_gap = state.after_damage;
-  ends_ = fault || reader.extent().last;
+  ends_ = !sound || reader.ends_file();
 
   const bool pairs = contents_->calls != CallDetail::none;
   if (pairs && state.after_damage && piece_.size() > 0) resume_after_damage();
@@ -69,7 +73,7 @@ void PieceMaker::settle() {
   if (state.times.follow(plan_.archive, decoder_, read_ahead())) pair();
   if (pairs) settle_calls();
   state.after_damage = fault || (state.after_damage && piece_.size() == 0);
-  count_events(!fault);
+  count_events(sound);
 }
 
 const Piece& PieceMaker::complete() {
@@ -155,7 +159,7 @@ void PieceMaker::count_events(bool sound) {
   LocationState& state = *state_;
   const format::ChunkReader& reader = decoder_.chunk();
   state.events_read += piece_.size();
-  const bool counted_all = reader.extent().last && (file_->handover || file_->first_chunk == 0);
+  const bool counted_all = reader.ends_file() && (file_->handover || file_->first_chunk == 0);
   const std::uint64_t declared = piece_.location->declared_events;
   if (state.damaged && piece_.last)
     piece_.findings.survivors[piece_.location->id] =

@@ -20,6 +20,7 @@ struct LocationState {
   LocationState(const trace::Archive& archive, const EventFile& file, trace::Findings& findings);
 
   std::unique_ptr<trace::LocalDefinitions> local;
+  SliceReader slices;
 
   // The rest is used only in a chunk's turn.
   EventNumbering numbering;
@@ -30,6 +31,7 @@ struct LocationState {
   std::uint64_t events_read = 0;
   bool damaged = false;
   bool after_damage = false;
+  bool rest_of_chunk_lost = false;  ///< A fault in one slice takes the later ones too.
   bool depths_known = true;
 };
 
@@ -40,15 +42,17 @@ class PieceMaker {
   PieceMaker(const ScanPlan& plan, const DecodeOptions& options)
       : plan_(plan), options_(options), decoder_(plan.archive, options), pairing_(plan.archive.regions()) {}
 
-  void read(ScanPlan::Chunk chunk);
-  /// The window of `contents` is in the options' unit. Both arguments must last until `complete`.
-  void decode(LocationState& state, const Contents& contents);
+  void read(ScanPlan::Chunk chunk, LocationState& state);
+  /// The window of `contents` is in the options' unit. It and the state must last until `complete`.
+  void decode(const Contents& contents);
   /// Throws `DamageError` at damage, unless the archive is being salvaged or the location is a peer.
   void settle();
   const Piece& complete();
 
  private:
-  [[nodiscard]] ReadAhead read_ahead() const { return {plan_.archive, options_, *file_, *state_->local}; }
+  [[nodiscard]] ReadAhead read_ahead() const {
+    return {plan_.archive, options_, *file_, *state_->local, state_->slices};
+  }
   void pair();
   void report(const format::Fault& fault);
   void resume_after_damage();

@@ -17,9 +17,9 @@ constexpr std::uint64_t bytes_per_open = 4096;
 
 /// The time of a chunk's first event, unless its start is damaged.
 std::optional<std::int64_t> start_of(const trace::Archive& archive, const format::File& file,
-                                     const trace::ClockCorrection& correction, std::uint64_t chunk) {
+                                     const trace::ClockCorrection& correction, format::ChunkExtent chunk) {
   format::Bytes bytes;
-  file.read(chunk * archive.anchor().event_chunk_bytes, format::chunk_header_bytes + format::timestamp_bytes, bytes);
+  file.read(chunk.offset, format::chunk_header_bytes + format::timestamp_bytes, bytes);
   try {
     format::ByteReader reader(bytes, format::chunk_header_bytes, format::decode_chunk_header(bytes).big_endian);
     if (reader.byte() != format::code::timestamp) return std::nullopt;
@@ -35,9 +35,10 @@ std::vector<std::int64_t> chunk_starts(const trace::Archive& archive, const Even
   trace::Findings found_again_by_the_scan;
   if (file.has_definitions && !local.read(*file.location, found_again_by_the_scan)) return {};
   const format::File events = archive.storage().open(archive.paths().events(file.location->id));
+  const SliceGrid grid(archive, file.bytes);
   std::vector<std::int64_t> starts;
   for (std::uint64_t chunk = file.first_chunk; chunk < file.end_chunk; ++chunk) {
-    const auto start = start_of(archive, events, local.correction(), chunk);
+    const auto start = start_of(archive, events, local.correction(), grid.chunk_of(chunk));
     // Where a chunk is damaged or time runs backwards, any chunk may reach into the window.
     if (!start || (!starts.empty() && *start < starts.back())) return {};
     starts.push_back(*start);
@@ -82,7 +83,7 @@ std::vector<EventFile> find_event_files(const trace::Archive& archive, std::span
     } else {
       if (lacks_definitions && others == trace::LocalFiles::idle)
         findings.add(trace::Anomaly::some_local_definitions, location.id);
-      const std::uint64_t chunks = format::chunk_count(*bytes, archive.anchor().event_chunk_bytes);
+      const std::uint64_t chunks = SliceGrid(archive, *bytes).size();
       files.push_back({&location, *bytes, defined, is_peer, 0, chunks});
       continue;
     }
@@ -104,7 +105,8 @@ void skip_chunks_outside(const trace::Archive& archive, trace::Window window_ns,
   const auto begun_by_the_end =
       static_cast<std::uint64_t>(std::upper_bound(starts.begin(), starts.end(), window_ns.to) - starts.begin());
   file.end_chunk = file.first_chunk + begun_by_the_end;
-  file.first_chunk += std::max<std::uint64_t>(begun_before, 1) - 1;
+  const std::uint64_t last_begun = file.first_chunk + std::max<std::uint64_t>(begun_before, 1) - 1;
+  file.first_chunk = std::max(file.first_chunk, last_begun - last_begun % SliceGrid(archive, file.bytes).per_chunk());
 }
 
 ScanPlan::ScanPlan(const trace::Archive& archive, std::vector<EventFile> event_files, Order order, unsigned threads,
@@ -127,7 +129,7 @@ ScanPlan::ScanPlan(const trace::Archive& archive, std::vector<EventFile> event_f
   std::uint64_t in_unit = 0;
   for (std::size_t place = 0; place < chunks.size(); ++place) {
     const Chunk chunk = chunks[place];
-    const std::uint64_t size = extent(chunk).bytes;
+    const std::uint64_t size = bytes_of(chunk);
     const bool may_begin_unit = order != Order::whole_locations || chunk.index == files[chunk.file].first_chunk;
     if (place == 0 || (may_begin_unit && in_unit + size > unit_bytes)) {
       unit_starts.push_back(place);

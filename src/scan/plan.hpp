@@ -9,9 +9,9 @@
 #include <tuple>
 #include <vector>
 
-#include "format/chunk.hpp"
 #include "scan/calls.hpp"
 #include "scan/needs.hpp"
+#include "scan/slices.hpp"
 #include "trace/archive.hpp"
 #include "trace/filter.hpp"
 
@@ -28,7 +28,7 @@ struct Handover {
   static auto fields(auto& it) { return std::tie(it.next_event, it.last_ticks, it.last_time, it.stack); }
 };
 
-/// The chunks to read of one location's file of events.
+/// The chunks to read of one location's file of events. Large ones are counted by their slices.
 struct EventFile {
   const trace::Location* location = nullptr;
   std::uint64_t bytes = 0;
@@ -40,6 +40,7 @@ struct EventFile {
   /// Another process consumes the chunks before this one. They are read only for the state that they leave.
   std::uint64_t first_consumed = 0;
   /// With `Order::by_time`: the time of each chunk's first event, unless there is one chunk or they do not rise.
+  /// A slice has the time of its chunk.
   std::vector<std::int64_t> starts{};
 
   /// The earliest of all times where it is not known.
@@ -75,8 +76,8 @@ struct ScanPlan {
   }
 
   [[nodiscard]] std::size_t units() const { return unit_starts.size() - 1; }
-  [[nodiscard]] format::ChunkExtent extent(Chunk chunk) const {
-    return format::chunk_extent(files[chunk.file].bytes, archive.anchor().event_chunk_bytes, chunk.index);
+  [[nodiscard]] std::uint64_t bytes_of(Chunk chunk) const {
+    return SliceGrid(archive, files[chunk.file].bytes).bytes_of(chunk.index);
   }
 
   const trace::Archive& archive;

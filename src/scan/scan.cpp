@@ -89,9 +89,9 @@ class ScanThread {
     OpenFile& opened = shared_.files[chunk.file];
     open(file, opened);
     if (!opened.state->local) return true;
-    maker.read(chunk);
+    maker.read(chunk, *opened.state);
     timing.read_seconds += watch_.lap();
-    maker.decode(*opened.state, opened.contents);
+    maker.decode(opened.contents);
     timing.decode_seconds += watch_.lap();
     if (!take_turn(chunk, Turn::settle, [&] { maker.settle(); })) return false;
     const Piece& piece = maker.complete();
@@ -105,7 +105,7 @@ class ScanThread {
     timing.worker_seconds += watch_.lap();
 
     if (consumed) count(piece);
-    shared_.bytes_read += plan_.extent(chunk).bytes;
+    shared_.bytes_read += plan_.bytes_of(chunk);
     if (++opened.chunks_done == file.end_chunk - file.first_chunk) opened.state.reset();
     return true;
   }

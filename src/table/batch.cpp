@@ -30,8 +30,21 @@ OTFMILL_VECTORISED void mark_other_bits(std::span<const std::uint64_t> cells, st
 }  // namespace
 
 void Cells::add_repeated(std::size_t count, std::uint64_t bits) {
-  if (repeated == cells.size() && (cells.empty() || cells[0] == bits)) repeated += count;
-  fill_cells(cells.extend(count), count, bits);
+  const bool goes_on = repeated == cells.size() && (cells.empty() || cells[0] == bits);
+  std::uint64_t* const added = cells.extend(count);
+  if (!goes_on) return fill_cells(added, count, bits);
+  repeated += count;
+  if (left_over.first == cells.data() && left_over.bits == bits && left_over.count >= repeated) return;
+  fill_cells(added, count, bits);
+  left_over = {cells.data(), repeated, bits};
+}
+
+void Cells::clear() {
+  if (repeated != cells.size()) left_over = {};
+  repeated = 0;
+  cells.clear();
+  valid.clear();
+  list_ends.clear();
 }
 
 void Cells::mark_nulls(std::size_t count, std::uint64_t null_bits) {
@@ -86,12 +99,7 @@ void Batch::check() const {
 }
 
 void Batch::clear() {
-  for (Cells& column : columns) {
-    column.cells.clear();
-    column.valid.clear();
-    column.list_ends.clear();
-    column.repeated = 0;
-  }
+  for (Cells& column : columns) column.clear();
 }
 
 void Batch::append(const Batch& other, std::size_t first_row, std::size_t most_rows) {
@@ -108,7 +116,7 @@ void Batch::append(const Batch& other, std::size_t first_row, std::size_t most_r
       to.add_nulls(0);
       to.valid.append({from.valid.data() + begin, std::min(end, from.valid.size()) - begin});
     }
-    to.cells.append({from.cells.data() + begin, end - begin});
+    to.add_all({from.cells.data() + begin, end - begin});
   }
 }
 

@@ -15,6 +15,7 @@
 
 #include "base/dictionary.hpp"
 #include "format/buffer.hpp"
+#include "format/copy.hpp"
 #include "otfmill/table.hpp"
 
 namespace otfmill::table {
@@ -137,9 +138,12 @@ struct Cells {
   void add_nulls(std::size_t count) {
     valid.append(cells.size() - valid.size(), 1);
     valid.append(count, 0);
-    cells.append(count, 0);
+    add_repeated(count, 0);
   }
   void add_or_null(std::uint64_t bits, bool present) { present ? add(bits) : add_nulls(1); }
+  void add_all(std::span<const std::uint64_t> bits) {
+    format::copy_bytes(bits.data(), bits.size_bytes(), cells.extend(bits.size()));
+  }
   void add_repeated(std::size_t count, std::uint64_t bits);
   /// Makes a null of each of the last `count` cells that holds `null_bits`.
   void mark_nulls(std::size_t count, std::uint64_t null_bits);
@@ -156,6 +160,15 @@ struct Cells {
     return valid.extend(count);
   }
   void end_list() { list_ends.push_back(cells.size()); }
+  /// Keeps the memory.
+  void clear();
+
+  /// Most batches repeat what the one before did. This is what the memory of `cells` still holds, beyond their size.
+  struct {
+    const std::uint64_t* first = nullptr;
+    std::size_t count = 0;
+    std::uint64_t bits = 0;
+  } left_over{};
 };
 
 /// The most rows in a batch that a scan makes, and so in a Parquet row group.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/memo.hpp"
+
 namespace otfmill::analysis {
 
 class Profiler::PieceSummer final : public scan::Worker {
@@ -20,6 +22,7 @@ class Profiler::PieceSummer final : public scan::Worker {
     const bool is_thread = piece.location->type != LocationType::metric;
     if (!owners.frames.empty() && layout_.window.overlaps(owners.frames[0].begin, owners.frames[0].end)) {
       find_cells(owners, is_thread);
+      cells_.assign(nodes_.size() + 1, {});
       const bool counts =
           std::ranges::any_of(steps_.by_counter, [](const auto& of_counter) { return !of_counter.empty(); });
       if (counts || layout_.bins() > 1 || !layout_.window.is_whole())
@@ -62,6 +65,7 @@ class Profiler::PieceSummer final : public scan::Worker {
     path_by_frame_.resize(count);
     cell_by_frame_[0] = layout_.options.outside && is_thread ? nodes_.number_of({no_node, names.outside}) + 1 : unkept;
     path_by_frame_[0] = no_node;
+    if (!by_path && !layout_.options.for_view) return find_cells_by_name(owners);
     for (std::size_t index = 1; index < count; ++index) {
       const scan::Frame& frame = owners.frames[index];
       const std::uint32_t name = names[frame.region];
@@ -72,12 +76,27 @@ class Profiler::PieceSummer final : public scan::Worker {
         path_by_frame_[index] = nodes_.number_of({path_by_frame_[frame.parent], name});
         cell_by_frame_[index] = path_by_frame_[index] + 1;
       } else {
-        if (name >= cell_by_name_.size()) cell_by_name_.resize(name + 1, unkept);
-        if (cell_by_name_[name] == unkept) cell_by_name_[name] = nodes_.number_of({no_node, name}) + 1;
-        cell_by_frame_[index] = cell_by_name_[name];
+        cell_by_frame_[index] = cell_of_name(name);
       }
     }
-    cells_.assign(nodes_.size() + 1, {});
+  }
+
+  /// The common case, where a frame's cell depends on its region alone.
+  void find_cells_by_name(const scan::Owners& owners) {
+    base::Memo<std::uint32_t> by_region;
+    std::uint32_t* cell = cell_by_frame_.data() + 1;
+    for (const scan::Frame& frame : std::span(owners.frames).subspan(1)) {
+      *cell++ = by_region.get(frame.region, [&] {
+        const std::uint32_t name = profiler_.names_[frame.region];
+        return name == KeptNames::dropped ? unkept : cell_of_name(name);
+      });
+    }
+  }
+
+  std::uint32_t cell_of_name(std::uint32_t name) {
+    if (name >= cell_by_name_.size()) cell_by_name_.resize(name + 1, unkept);
+    if (cell_by_name_[name] == unkept) cell_by_name_[name] = nodes_.number_of({no_node, name}) + 1;
+    return cell_by_name_[name];
   }
 
   /// A region that gives its time to its caller shares that one's cell, but is no call of it.
@@ -91,14 +110,19 @@ class Profiler::PieceSummer final : public scan::Worker {
     CallSums* const sums = rows_.sums.data();
     const std::uint32_t* const cell_by_frame = cell_by_frame_.data();
     sums[cell_by_frame[0]].self = owners.frames[0].end - owners.frames[0].begin;
-    for (std::size_t index = 1; index < owners.frames.size(); ++index) {
-      const scan::Frame& frame = owners.frames[index];
-      const std::uint32_t cell = cell_by_frame[index];
-      std::int64_t& covered = cells_[cell].covered_until;
-      sums[cell].calls += owners.kinds[index] == scan::Frame::Kind::call && !is_hidden(frame) ? 1 : 0;
-      sums[cell].inclusive += std::max(frame.end, covered) - std::max(frame.begin, covered);
+    const std::span<const scan::Frame> frames = owners.frames;
+    const scan::Frame::Kind* const kinds = owners.kinds.data();
+    Cell* const cells = cells_.data();
+    const bool may_hide = layout_.options.for_view;
+    for (std::size_t index = 1; index < frames.size(); ++index) {
+      const scan::Frame frame = frames[index];
+      CallSums& own = sums[cell_by_frame[index]];
+      std::int64_t& covered = cells[cell_by_frame[index]].covered_until;
+      const std::int64_t uncovered = std::max(frame.begin, covered);
       covered = std::max(frame.end, covered);
-      sums[cell].self += frame.end - frame.begin;
+      own.inclusive += covered - uncovered;
+      own.calls += kinds[index] == scan::Frame::Kind::call && !(may_hide && is_hidden(frames[index])) ? 1 : 0;
+      own.self += frame.end - frame.begin;
       sums[cell_by_frame[frame.parent]].self -= frame.end - frame.begin;
     }
   }

@@ -91,25 +91,9 @@ scan::Calls sorted_calls(const scan::Calls& calls) {
 
 /// Of two samples. The first may have no type: then there was none.
 bool same_number(Value a, Value b) {
-  const bool real = b.type == ValueType::float64;
-  if ((a.type == ValueType::float64) != real || a.type == ValueType::none) return false;
-  return real ? std::bit_cast<double>(a.bits) == std::bit_cast<double>(b.bits) : a.bits == b.bits;
-}
-
-/// Not inlined, so that the compiler still knows that these stores leave the piece as it is.
-[[gnu::noinline]] void gather_samples(const trace::MetricMembers& members, const std::int64_t* event_ticks,
-                                      std::span<const scan::Sample> samples, std::uint64_t* __restrict names,
-                                      std::uint64_t* __restrict ticks, std::uint64_t* __restrict integers,
-                                      std::uint64_t* __restrict reals) {
-  const std::span<const trace::MetricMember> defined = members.defined();
-  for (std::size_t row = 0; row < samples.size(); ++row) {
-    const scan::Sample& sample = samples[row];
-    const std::uint64_t real = sample.type == ValueType::float64 ? sample.bits : 0;
-    names[row] = (sample.member < defined.size() ? defined[sample.member] : members[sample.member]).name;
-    ticks[row] = static_cast<std::uint64_t>(event_ticks[sample.event]);
-    integers[row] = sample.bits ^ real;
-    reals[row] = real;
-  }
+  if (b.type != ValueType::float64)
+    return (a.bits == b.bits) & (a.type != ValueType::float64) & (a.type != ValueType::none);
+  return (std::bit_cast<double>(a.bits) == std::bit_cast<double>(b.bits)) & (a.type == ValueType::float64);
 }
 
 OTFMILL_VECTORISED void divide_ticks(std::span<std::uint64_t> cells, double ticks_per_second) {
@@ -148,19 +132,21 @@ void FastOtf2Builder::in_order(const scan::Piece& piece) {
 
 void FastOtf2Builder::keep_changed_samples(const scan::Piece& piece) {
   auto& last_samples = shared_.locations[piece.location->index].last_samples;
-  const auto samples = select_samples(piece, shared_.filter.members, shared_.window, kept_samples_);
-  changed_samples_.clear();
+  const auto samples = samples_ = select_samples(piece, shared_.filter.members, shared_.window, kept_samples_);
+  changed_.clear();
   if (samples.empty()) return;
-  scan::Sample* next = changed_samples_.room(samples.size());
+  std::uint32_t* next = changed_.room(samples.size());
   base::Memo<Value*> by_member;
-  for (const scan::Sample& sample : samples) {
-    Value& last = *by_member.get(sample.member, [&] { return &last_samples[archive_.members()[sample.member].name]; });
-    *next = sample;
-    next += same_number(last, sample.value()) ? 0 : 1;
-    last.type = sample.type;
-    last.bits = sample.bits;
+  for (std::uint32_t index = 0; index < samples.size(); ++index) {
+    const std::uint32_t member = samples[index].member;
+    const Value value = samples[index].value();
+    Value& last = *by_member.get(member, [&] { return &last_samples[archive_.members()[member].name]; });
+    *next = index;
+    next += same_number(last, value) ? 0 : 1;
+    last.type = value.type;
+    last.bits = value.bits;
   }
-  changed_samples_.end_at(next);
+  changed_.end_at(next);
 }
 
 void FastOtf2Builder::process(const scan::Piece& piece) {
@@ -175,9 +161,9 @@ void FastOtf2Builder::process(const scan::Piece& piece) {
   for (std::size_t begin = 0; begin < calls->size(); begin += table::batch_rows) {
     add_calls(*piece.location, *calls, begin, std::min(calls->size(), begin + table::batch_rows));
   }
-  const std::span<const scan::Sample> samples = changed_samples_;
-  for (std::size_t begin = 0; begin < samples.size(); begin += table::batch_rows) {
-    add_samples(piece, samples.subspan(begin, std::min(table::batch_rows, samples.size() - begin)));
+  const std::span<const std::uint32_t> changed = changed_;
+  for (std::size_t begin = 0; begin < changed.size(); begin += table::batch_rows) {
+    add_samples(piece, changed.subspan(begin, std::min(table::batch_rows, changed.size() - begin)));
   }
 }
 
@@ -215,28 +201,38 @@ void FastOtf2Builder::add_calls(const trace::Location& location, const scan::Cal
   take_calls_(location, callgraph_);
 }
 
-void FastOtf2Builder::add_samples(const scan::Piece& piece, std::span<const scan::Sample> samples) {
+void FastOtf2Builder::add_samples(const scan::Piece& piece, std::span<const std::uint32_t> changed) {
   enum : std::uint8_t { group, metric_name, time, value_int, value_real, value_unsigned };
   metrics_.clear();
   std::vector<table::Cells>& columns = metrics_.columns;
-  columns[group].add_repeated(samples.size(), process_code(*piece.location));
-  const auto ticks_per_second = static_cast<double>(archive_.clock().ticks_per_second);
-  const std::size_t rows = samples.size();
-  const auto extend = [&](std::size_t column) { return columns[column].cells.extend(rows); };
-  gather_samples(archive_.members(), piece.times.data(), samples, extend(metric_name), extend(time), extend(value_int),
-                 extend(value_real));
-  divide_ticks(columns[time].cells, ticks_per_second);
+  const std::size_t rows = changed.size();
+  columns[group].add_repeated(rows, process_code(*piece.location));
+  std::uint64_t* const names = columns[metric_name].cells.extend(rows);
+  std::uint64_t* const ticks = columns[time].cells.extend(rows);
+  std::uint64_t* const integers = columns[value_int].cells.extend(rows);
+  std::uint64_t* const reals = columns[value_real].cells.extend(rows);
+  types_.resize(rows);
+  ValueType* const types = types_.data();
+  const scan::Sample* const samples = samples_.data();
+  const std::int64_t* const event_ticks = piece.times.data();
+  const std::span<const trace::MetricMember> defined = archive_.members().defined();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const scan::Sample sample = samples[changed[row]];
+    const std::uint64_t real = sample.type == ValueType::float64 ? sample.bits : 0;
+    names[row] = (sample.member < defined.size() ? defined[sample.member] : archive_.members()[sample.member]).name;
+    ticks[row] = static_cast<std::uint64_t>(event_ticks[sample.event]);
+    integers[row] = sample.bits ^ real;
+    reals[row] = real;
+    types[row] = sample.type;
+  }
+  divide_ticks(columns[time].cells, static_cast<double>(archive_.clock().ticks_per_second));
   if (shared_.columns == FastOtf2Tables::Columns::csv) {
-    columns[value_unsigned].cells.append(columns[value_int].cells);
-    std::uint8_t* const is_signed = columns[value_int].validity_of_last(rows);
-    std::uint8_t* const is_real = columns[value_real].validity_of_last(rows);
-    std::uint8_t* const is_unsigned = columns[value_unsigned].validity_of_last(rows);
-    for (std::size_t row = 0; row < rows; ++row) is_real[row] = static_cast<std::uint8_t>(samples[row].type);
-    for (std::size_t row = 0; row < rows; ++row) {
-      const ValueType type{is_real[row]};
-      is_signed[row] = type == ValueType::int64 ? 1 : 0;
-      is_unsigned[row] = type == ValueType::uint64 ? 1 : 0;
-      is_real[row] = type == ValueType::float64 ? 1 : 0;
+    columns[value_unsigned].add_all(columns[value_int].cells);
+    for (const auto& [column, type] : {std::pair{value_int, ValueType::int64},
+                                       {value_real, ValueType::float64},
+                                       {value_unsigned, ValueType::uint64}}) {
+      std::transform(types, types + rows, columns[column].validity_of_last(rows),
+                     [wanted = type](ValueType one) { return one == wanted; });
     }
   }
   take_metrics_(*piece.location, metrics_);

@@ -52,7 +52,7 @@ class FastOtf2Builder {
  private:
   void keep_changed_samples(const scan::Piece& piece);
   void add_calls(const trace::Location& location, const scan::Calls& calls, std::size_t begin, std::size_t end);
-  void add_samples(const scan::Piece& piece, std::span<const scan::Sample> samples);
+  void add_samples(const scan::Piece& piece, std::span<const std::uint32_t> changed);
   [[nodiscard]] std::uint32_t process_code(const trace::Location& location) const;
 
   FastOtf2Tables& shared_;
@@ -63,7 +63,9 @@ class FastOtf2Builder {
   table::Batch metrics_;
   scan::Calls kept_calls_;
   table::Buffer<scan::Sample> kept_samples_;
-  table::Buffer<scan::Sample> changed_samples_;
+  std::span<const scan::Sample> samples_;  ///< The piece's that are selected.
+  table::Buffer<std::uint32_t> changed_;   ///< Indices of those.
+  table::Buffer<ValueType> types_;
 };
 
 }  // namespace otfmill::conversion

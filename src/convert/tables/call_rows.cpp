@@ -29,7 +29,7 @@ enum : std::uint8_t {
 template <class Number>
 void add_numbers(table::Cells& column, const table::Buffer<Number>& from, std::size_t begin, std::size_t end) {
   static_assert(sizeof(Number) == sizeof(std::uint64_t));
-  column.cells.append({reinterpret_cast<const std::uint64_t*>(from.data()) + begin, end - begin});
+  column.add_all({reinterpret_cast<const std::uint64_t*>(from.data()) + begin, end - begin});
 }
 
 OTFMILL_VECTORISED void widen_depths(const std::int32_t* depths, std::size_t count, std::uint64_t* cells) {

@@ -102,7 +102,7 @@ void add_metric_rows(const trace::Archive& archive, const scan::Piece& piece, st
     std::uint64_t* const bits = extend(at::uint_value);
     std::uint8_t* const types = columns[at::uint_value].validity_of_last(rows);
     spread_samples(archive.members(), some, extend(at::member), extend(at::name), bits, types);
-    std::copy_n(bits, rows, extend(at::int_value));
+    columns[at::int_value].add_all({bits, rows});
     sort_values(bits, rows, types, columns[at::int_value].validity_of_last(rows), extend(at::value));
     columns[at::call].mark_nulls(rows, 0);
     columns[at::member].mark_nulls(rows, MetricMemberId{}.value);

@@ -148,7 +148,7 @@ void CellWriter::add_column(const FieldType& field, std::span<const std::uint64_
     }
   } else {
     if (!rows.empty() && rows.back() - rows.front() + 1 == rows.size()) {
-      column.cells.append(bits.subspan(rows.front(), rows.size()));
+      column.add_all(bits.subspan(rows.front(), rows.size()));
     } else {
       std::transform(rows.begin(), rows.end(), column.cells.extend(rows.size()),
                      [&](std::uint32_t row) { return bits[row]; });

@@ -1,27 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 #include <vector>
 
+#include "format/copy.hpp"
 #include "output/csv/csv_text.hpp"
 #include "output/file_format.hpp"
 
 namespace otfmill::output {
-
-/// Copying this much is faster than copying a short text's exact size.
-constexpr std::size_t copy_step = 64;
-
-/// Both sides need `copy_step` more room than the size.
-inline unsigned char* copy_in_steps(const unsigned char* from, std::size_t size, unsigned char* to) {
-  std::size_t done = 0;
-  do {
-    std::memcpy(to + done, from + done, copy_step);
-    done += copy_step;
-  } while (done < size);
-  return to + size;
-}
 
 /// A dictionary's texts as CSV cells, each made once.
 class CellTexts {
@@ -51,7 +38,7 @@ class CellTexts {
   /// A function `(to, code)` that copies a cell in steps and returns its end. It lasts until the next `make`.
   [[nodiscard]] auto writer() const {
     return [cells = cells_.data(), pool = pool_.data()](unsigned char* to, std::size_t code) {
-      return copy_in_steps(pool + cells[code].offset, cells[code].size, to);
+      return format::copy_in_steps(pool + cells[code].offset, cells[code].size, to);
     };
   }
 
@@ -61,7 +48,7 @@ class CellTexts {
     const std::string text = csv_cell((*dictionary_)[code], always_quoted_, raw_);
     cells_[code] = {pool_.size(), text.size()};
     append_text(pool_, text);
-    pool_.room(copy_step);
+    pool_.room(format::copy_step);
     longest_ = std::max(longest_, text.size());
     ++made_;
   }

@@ -22,7 +22,7 @@ class CsvEncoder final : public Encoder {
     lines_.stride = 0;
     for (std::size_t first = 0; first < batch.rows(); first += decimals_block) {
       const std::size_t rows = std::min(decimals_block, batch.rows() - first);
-      std::size_t room = copy_step;
+      std::size_t room = format::copy_step;
       for (std::size_t index = 0; index < columns_.size(); ++index) room += 1 + prepare(batch, index, first, rows);
       if (room > lines_.stride) begin_lines(room, rows);
       for (std::size_t row = 0; row < rows; ++row) lines_.ends[row] = &lines_.bytes[row * lines_.stride + lines_.same];
@@ -148,7 +148,7 @@ class CsvEncoder final : public Encoder {
                                                       unsigned char* __restrict to) {
     for (std::size_t row = 0; row < rows; ++row) {
       const unsigned char* const line = &lines.bytes[row * lines.stride];
-      to = copy_in_steps(line, static_cast<std::size_t>(lines.ends[row] - line), to);
+      to = format::copy_in_steps(line, static_cast<std::size_t>(lines.ends[row] - line), to);
     }
     return to;
   }

@@ -1,5 +1,6 @@
 #include "output/parquet/pages.hpp"
 
+#include "format/copy.hpp"
 #include "otfmill/error.hpp"
 #include "output/parquet/thrift.hpp"
 
@@ -44,7 +45,7 @@ std::size_t PageWriter::append(const Page& page, Bytes& out) {
   append_page_header(page, uncompressed_size, start.size() + rest.size(), out);
   const std::size_t header_size = out.size() - begin;
   out.append(start);
-  out.append(rest);
+  format::copy_bytes(rest.data(), rest.size(), out.extend(rest.size()));
   return header_size + uncompressed_size;
 }
 

@@ -32,6 +32,7 @@ void CallPairing::pair_outer(Piece& piece) {
   std::uint32_t mismatches = 0;
   for (std::uint32_t event = 0; event < events; ++event) {
     const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
+    if (step == 0) continue;
     if (depth + step < 0) [[unlikely]] {
       leaves_.push_back(event);
       calls.self.push_back(-std::exchange(finished[1], 0));
@@ -88,6 +89,7 @@ void CallPairing::match_leaves(Piece& piece) {
   for (std::uint32_t event = 0; event < events; ++event) {
     const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
     innermost[event] = stack[depth];
+    if (step == 0) continue;
     leaves[rows] = event;
     depths[rows] = static_cast<std::int32_t>(depth);
     stack[depth + 1] = event;

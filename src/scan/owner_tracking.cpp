@@ -55,7 +55,7 @@ std::vector<FlushFrame> place_flushes(const trace::Clock& clock, const OwnerStac
 }
 
 // Whether an Enter or a Leave comes next cannot be predicted, so each event does the stores of both, and only the
-// counters differ. The frame that is open keeps getting a later end until it is left.
+// counters differ. A frame gets a later end at each call in it, and its last when it is left.
 template <bool Switches>
 void add_call_frames(const trace::Regions& all_regions, std::span<const FlushFrame> flushes, bool ends, Piece& piece) {
   Owners& owners = piece.owners;
@@ -74,8 +74,9 @@ void add_call_frames(const trace::Regions& all_regions, std::span<const FlushFra
   for (std::size_t event = 0; event < events; flushes = flushes.subspan(1)) {
     for (const std::size_t end = flushes.empty() ? events : flushes[0].event; event < end; ++event) {
       const std::ptrdiff_t step = steps[event];  // NOLINT(bugprone-signed-char-misuse): it is a number.
-      const std::uint32_t innermost = *top;
       now = std::max(now, times[event]);
+      if (step == 0) continue;
+      const std::uint32_t innermost = *top;
       frames[innermost].end = now;
       frames[innermost].end_event = static_cast<std::uint32_t>(event);
       Frame& entered = frames[count];
@@ -86,10 +87,7 @@ void add_call_frames(const trace::Regions& all_regions, std::span<const FlushFra
       top[1] = static_cast<std::uint32_t>(count);
       count += static_cast<std::size_t>(step + 1) >> 1;
       top += step;
-      if constexpr (Switches) {
-        *next_switch = {now, *top, step > 0};
-        next_switch += step != 0 ? 1 : 0;
-      }
+      if constexpr (Switches) *next_switch++ = {now, *top, step > 0};
     }
     if (event == events) break;
     const FlushFrame flush = flushes[0];

@@ -92,7 +92,8 @@ struct Piece {
     const auto simultaneous = [&] { return times[next] == times[event] && next - event < most_simultaneous; };
     while (next < size() && EventKind{codes[next]} == EventKind::metric && simultaneous()) ++next;
     if (next == size()) return calls.next_enter != 0 ? calls.next_enter : position(calls.innermost[event]);
-    return position((steps[next] > 0) & simultaneous() ? next : calls.innermost[event]);
+    const bool is_simultaneous = simultaneous();
+    return position(steps[next] > 0 && is_simultaneous ? next : calls.innermost[event]);
   }
 };
 

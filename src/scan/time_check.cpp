@@ -24,8 +24,8 @@ Ticks corrected_ticks(const Piece& piece, std::size_t event) {
 
 /// Not the time of the middle event, which may be the wild one. Of two medians, that nearer the origin.
 Int128 median_ticks(const Piece& piece, Ticks origin) {
-  std::vector<Ticks> times;
-  for (std::size_t event = 0; event < piece.size(); ++event) times.push_back(corrected_ticks(piece, event));
+  std::vector<Ticks> times(piece.size());
+  for (std::size_t event = 0; event < piece.size(); ++event) times[event] = corrected_ticks(piece, event);
   std::sort(times.begin(), times.end());
   const Int128 lower = times[(times.size() - 1) / 2].value;
   const Int128 upper = times[times.size() / 2].value;

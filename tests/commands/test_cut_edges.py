@@ -260,6 +260,28 @@ def test_a_flush_that_reaches_into_the_window_keeps_its_time(write, tmp_path):
     assert {row["name"]: row["self_ns"] for row in result("profile", anchor)[0]} == {"(buffer flush)": 50, "tiny": 2}
 
 
+def test_a_call_whose_leave_is_lost_ends_where_it_did_though_its_caller_is_left_out(write, tmp_path):
+    archive = Archive()
+    thread = archive.location()
+    with thread.call("setup", 10, 30):
+        thread.enter(15, "lost")
+    thread.leaf("solve", 50, 60)
+    anchor, _ = cut(write(archive), tmp_path / "cut", "--exclude-region", "setup")
+    assert records(anchor, 0) == [("enter", 15), ("leave", 30), ("enter", 50), ("leave", 60)]
+
+
+def test_salvaging_leaves_no_program_without_its_end(write, tmp_path):
+    archive = Archive()
+    thread = archive.location()
+    thread.program_begin(0, "solver")
+    thread.leaf("main", 10, 90)
+    thread.program_end(100, 0)
+    trace = write(archive)
+    events = trace.with_suffix("") / "0.evt"
+    events.write_bytes(events.read_bytes()[:-4])
+    assert records(cut(trace, tmp_path / "cut", "--salvage")[0], 0) == [("enter", 10), ("leave", 90)]
+
+
 def test_a_wild_time_stays_inside_the_window(write, tmp_path):
     archive = Archive()
     thread = archive.location()

@@ -69,10 +69,9 @@ bool OpenCalls::follow_moves(const scan::EventData& event, scan::Transition tran
     if (move.kind == resume) this->resume(move.region);
     if (move.kind == enter || move.kind == resume || stack_.empty()) continue;
     Call& call = stack_.back();
-    if (move.kind == suspend)
-      suspended_[call.task].push_back(std::move(call));
-    else if ((kept = call.kept))
-      owed_leaves_.push_back(leave_for(call.enter));
+    if (move.kind == leave) kept = call.kept;
+    if (move.kind == leave && kept) owed_leaves_.push_back(leave_for(call.enter));
+    if (move.kind == suspend) suspended_[call.task].push_back(std::move(call));
     stack_.pop_back();
   }
   if (kept) owed_leaves_.clear();

@@ -1,4 +1,4 @@
-"""Where time and energy go."""
+"""Where time and energy go: in functions, on GPUs and in I/O."""
 
 from pathlib import Path
 
@@ -42,3 +42,23 @@ def energy(bench: Bench) -> None:
     samples = 2 * 0.08 * float(EVENTS["cluster"])
     bench.report("energy on cluster: peak memory", peak / samples, "B/sample", at_most=48)
     measure(bench, "energy", "wide")
+
+
+@suite
+def gpu(bench: Bench) -> None:
+    """Devices, kernels and copies of the real runs that have a GPU."""
+    for run, trace in bench.real_runs("jacobi", "cloverleaf", "mi300").items():
+        for by in ("device", "kernel"):
+            job = analysis(bench, "gpu", trace, "--by", by)
+            peak = bench.against_reference(f"gpu --by {by} on {run}", job, trace, at_most=0.6).job.peak_bytes
+        bench.report(f"gpu --by kernel on {run}: peak memory", peak / 1e6, "MB", at_most=100)
+    peak = measure(bench, "gpu", "cluster", at_most=0.6)
+    bench.report("gpu: peak memory for 4 times the events", peak / peak_bytes(bench, "gpu", "cluster", "4.15e6"), "x")
+
+
+@suite
+def io(bench: Bench) -> None:
+    """I/O of a synthetic trace that has nothing else."""
+    peak = measure(bench, "io", "files", at_most=0.6)
+    quarter = peak_bytes(bench, "io", "files", "3e6")
+    bench.report("io: peak memory for 4 times the events", peak / quarter, "x", at_most=1.25)

@@ -6,7 +6,10 @@ namespace otfmill::cli {
 
 AnalysisArguments::AnalysisArguments(Command& command, const analysis::Declaration& declaration,
                                      std::string_view program)
-    : declaration(declaration), trace(command), given_(add_options(command)), result(command) {
+    : declaration(declaration),
+      trace(command, TraceArguments::Regions::mergeable),
+      given_(add_options(command)),
+      result(command) {
   for (const std::string& example : declaration.examples)
     command.examples +=
         fmt::format("{}  {} {} {}", command.examples.empty() ? "" : "\n", program, declaration.name, example);

@@ -15,6 +15,27 @@ namespace {
 
 std::vector<std::string> result_formats() { return {"text", "csv", "json", "parquet", "arrow"}; }
 
+std::string lines_of(const base::Notes& notes, bool headlines) {
+  std::string lines;
+  for (const base::Note& note : notes) {
+    if (!note.is_warning() && (note.kind == base::Note::Kind::headline) == headlines)
+      lines += base::printable(note.text) + "\n";
+  }
+  return lines;
+}
+
+/// The parts have empty lines between them. A table without rows is left to its note.
+std::string result_text(const analysis::Result& result, std::optional<std::size_t> top) {
+  std::string text = lines_of(result.notes, true);
+  const auto add = [&](const std::string& part) { text += text.empty() || part.empty() ? part : "\n" + part; };
+  if (result.table.rows() > 0) add(output::text_table(result.table, top));
+  for (const table::Batch& table : result.more) {
+    if (table.rows() > 0) add(output::text_table(table, top));
+  }
+  add(lines_of(result.notes, false));
+  return text;
+}
+
 }  // namespace
 
 ResultArguments::ResultArguments(Command& command) {
@@ -42,9 +63,8 @@ void ResultArguments::check() const {
   if (path_) output::find_destination(*path_);
 }
 
-void ResultArguments::write(const analysis::Result& result) const {
+int ResultArguments::write(const analysis::Result& result) const {
   print_warnings(base::texts_of(result.notes, base::Which::warnings));
-  const std::vector<std::string> notes = base::texts_of(result.notes, base::Which::others);
   std::optional<output::StagedFile> file;
   if (path_) file.emplace(*path_);
   const auto take = [&](std::string_view text) {
@@ -54,15 +74,9 @@ void ResultArguments::write(const analysis::Result& result) const {
 
   const std::string chosen = format();
   if (chosen == "text") {
-    const auto top = table::only_if<std::size_t>(top_ != usual_top, top_);
-    take(output::text_table(result.table, top));
-    for (const table::Batch& table : result.more) {
-      if (table.rows() > 0) take("\n" + output::text_table(table, top));
-    }
-    if (!notes.empty()) take("\n");
-    for (const std::string& note : notes) take(base::printable(note) + "\n");
+    take(result_text(result, table::only_if<std::size_t>(top_ != usual_top, top_)));
   } else {
-    print_notes(notes);
+    print_notes(base::texts_of(result.notes, base::Which::others));
     const auto take_bytes = [&](format::ByteSpan bytes) {
       if (!bytes.empty()) take({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     };
@@ -72,6 +86,7 @@ void ResultArguments::write(const analysis::Result& result) const {
       output::encode_table(result.table, output::find_file_format(chosen), {.raw_text = raw_text_}, take_bytes);
   }
   if (file) file->commit();
+  return base::has_kind(result.notes, base::Note::Kind::failure) ? 3 : 0;
 }
 
 }  // namespace otfmill::cli

@@ -22,7 +22,8 @@ class ResultArguments {
   void check() const;
 
   /// Writes the table, after the warnings. The other notes follow a table of text, and else go to standard error.
-  void write(const analysis::Result& result) const;
+  /// Returns the exit status: 3 if a limit is exceeded.
+  [[nodiscard]] int write(const analysis::Result& result) const;
   [[nodiscard]] bool is_text() const { return format() == "text"; }
 
  private:

@@ -5,7 +5,7 @@
 
 namespace otfmill::cli {
 
-TraceArguments::TraceArguments(Command& command) {
+TraceArguments::TraceArguments(Command& command, Regions regions) {
   command.option("TRACE", &path_, "", "An OTF2 anchor file, or a folder, tar or zip file that holds one").required();
   command.option("-j,--threads", &read_.threads, "N", "Threads to use (default: one for each CPU)").in_group("Reading");
   command.flag("--salvage", &open_.salvage, "Use what is sound in a damaged trace").in_group("Reading");
@@ -26,6 +26,8 @@ TraceArguments::TraceArguments(Command& command) {
   selects("--region", &selection.regions, "NAME", "Only this region's calls");
   selects("--exclude-region", &selection.exclude_regions, "NAME", "Not this region's calls");
   selects("--exclude-paradigm", &selection.exclude_paradigms, "NAME", "Not this paradigm's calls, such as mpi");
+  if (regions == Regions::mergeable)
+    selects("--merge", &selection.merge, "GLOB", "Count the regions that match as one, named GLOB");
 }
 
 ReadOptions TraceArguments::plain_read_options() const {

@@ -11,8 +11,11 @@ namespace otfmill::cli {
 /// What every command that reads a trace takes: TRACE, how to read it, and the selection.
 class TraceArguments {
  public:
+  /// Analyses and views can merge regions. All else keeps them as they were recorded.
+  enum class Regions : std::uint8_t { as_recorded, mergeable };
+
   /// Adds the options to the command.
-  explicit TraceArguments(Command& command);
+  explicit TraceArguments(Command& command, Regions regions = Regions::as_recorded);
   TraceArguments(const TraceArguments&) = delete;
   TraceArguments& operator=(const TraceArguments&) = delete;
   ~TraceArguments() = default;

@@ -11,8 +11,7 @@ class AnalysisCommand final : public Command {
   int run() override {
     const analysis::Arguments arguments = given_.checked();
     const trace::Archive archive(given_.trace.path(), given_.trace.open_options());
-    given_.result.write(given_.declaration.analyse(archive, arguments, given_.trace.read_options()));
-    return 0;
+    return given_.result.write(given_.declaration.analyse(archive, arguments, given_.trace.read_options()));
   }
 
  private:

@@ -38,7 +38,7 @@ class ReportCommand final : public Command {
   }
 
  private:
-  TraceArguments trace_{*this};
+  TraceArguments trace_{*this, TraceArguments::Regions::mergeable};
   std::string path_;
 };
 
@@ -89,7 +89,7 @@ class ExportCommand final : public Command {
     throw UsageError(path_ + ": the name must end in .pftrace or .json, unless --format is given");
   }
 
-  TraceArguments trace_{*this};
+  TraceArguments trace_{*this, TraceArguments::Regions::mergeable};
   std::string path_;
   std::string format_;
   std::string min_duration_ = "0";

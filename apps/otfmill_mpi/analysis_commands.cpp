@@ -26,8 +26,9 @@ class TeamAnalysisCommand final : public TeamCommand {
       if (auto result = distributed::run(team(), declaration.configure(*arguments), *archive, read))
         runs.push_back({archive->path(), std::move(*result)});
     }
-    team().leader_step([&] { given_.result.write(declaration.conclude(std::move(runs), *arguments)); });
-    return 0;
+    int status = 0;
+    team().leader_step([&] { status = given_.result.write(declaration.conclude(std::move(runs), *arguments)); });
+    return status;
   }
 
  private:

@@ -17,6 +17,7 @@ EVENTS = {
     "halo": "12e6",
     "tasks": "1e6",
     "comms": "1e5",
+    "files": "12e6",
 }
 
 

@@ -32,6 +32,8 @@ struct Selection {
   std::vector<std::string> regions{};
   std::vector<std::string> exclude_regions{};
   std::vector<std::string> exclude_paradigms{};
+  /// In analyses and views, the regions that match one of these count as one, which has the pattern as its name.
+  std::vector<std::string> merge{};
 };
 
 struct Progress {

@@ -60,7 +60,7 @@ void bind_options(nb::module_& module) {
              const std::optional<std::string>& memory, const std::string& scratch) {
             std::vector<RankRange> ranges = ranks ? trace::parse_ranks(*ranks) : std::vector<RankRange>();
             new (self) ReadOptions{{from_ns, to_ns, std::move(ranges), names.at(0), names.at(1), names.at(2),
-                                    names.at(3), names.at(4), names.at(5)},
+                                    names.at(3), names.at(4), names.at(5), names.at(6)},
                                    threads};
             if (memory) self->memory_bytes = trace::parse_size(*memory);
             self->scratch_folder = scratch;

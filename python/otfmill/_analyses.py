@@ -28,7 +28,8 @@ def analyse(name: str, trace: _native.Trace, keywords: dict[str, Any]) -> Table:
         if kind == "trace":
             traces += [other._trace for other in _several(value)]
         values[option] = [] if kind == "flag" else [str(one) for one in _several(value)]
-    return Table(*_native.analyse(name, traces, values, native_options(cast("ReadOptions", keywords))))
+    read = native_options(cast("ReadOptions", keywords), can_merge=True)
+    return Table(*_native.analyse(name, traces, values, read))
 
 
 def _method(name: str) -> Callable[..., Table]:

@@ -23,6 +23,8 @@ class ReadOptions(TypedDict, total=False):
         MPI ranks: 3, range(4), [0, 8] or "0-3,8".
     process, location, metric, region, exclude_region, exclude_paradigm
         A name or several. Each is taken exactly or, failing that, as a glob. A location may be an id.
+    merge
+        In analyses, the regions that match one of these globs count as one.
     threads
         By default one for each CPU that the process may use.
     memory, scratch
@@ -38,6 +40,7 @@ class ReadOptions(TypedDict, total=False):
     region: Names | None
     exclude_region: Names | None
     exclude_paradigm: Names | None
+    merge: Names | None
     threads: int | None
     memory: str | SupportsIndex | None
     scratch: str | os.PathLike[str] | None
@@ -81,10 +84,12 @@ def _nanoseconds(argument: str, time: Time | None) -> int | None:
     return whole_number(argument, time, range(-(2**63), 2**63))
 
 
-def native_options(options: ReadOptions) -> _native.ReadOptions:
+def native_options(options: ReadOptions, *, can_merge: bool = False) -> _native.ReadOptions:
     for keyword in options:
         if keyword not in ReadOptions.__annotations__:
             raise TypeError(f"unexpected keyword {keyword!r}; a selection has {', '.join(ReadOptions.__annotations__)}")
+    if options.get("merge") and not can_merge:
+        raise UsageError("merge: only analyses merge regions; tables keep the recorded names")
     ranks, memory = options.get("ranks"), options.get("memory")
     return _native.ReadOptions(
         from_ns=_nanoseconds("start", options.get("start")),
@@ -97,6 +102,7 @@ def native_options(options: ReadOptions) -> _native.ReadOptions:
             chosen("region", options.get("region")),
             words(options.get("exclude_region")),
             words(options.get("exclude_paradigm")),
+            words(options.get("merge")),
         ],
         threads=whole_number("threads", options.get("threads") or 0, range(2**32)),
         memory=memory if memory is None or isinstance(memory, str) else f"{operator.index(memory)}B",

@@ -68,11 +68,17 @@ class Trace:
         by: Literal["name", "process", "thread", "path"] = "name",
         bins: int = 0,
         compare: "Trace | None" = None,
+        each: str | None = None,
+        outside: bool = False,
         **options: Unpack[ReadOptions],
     ) -> Table:
-        """Where the time went. `bins` splits it into equal parts, and `compare` sets another run beside this one."""
+        """Where the time went. `bins` splits it into equal parts, and `compare` sets another run beside this one.
+
+        `each` gives a row for each call of that region. `outside` adds a row for the time outside any call.
+        """
         bins = whole_number("bins", bins, range(2**32))
-        return analyse("profile", self._trace, {"by": by, "bins": bins, "against": compare, **options})
+        keywords = {"by": by, "bins": bins, "against": compare, "each": each, "outside": outside}
+        return analyse("profile", self._trace, {**keywords, **options})
 
     def comm(
         self,
@@ -94,11 +100,13 @@ class Trace:
 
     def energy(self, *, sensors: Sensors = (), **options: Unpack[ReadOptions]) -> Table:
         """Where the energy went. Unless `sensors` chooses some, each device gets its best one."""
-        return Table(*_native.energy(self._trace, _sensor_fields(sensors), False, native_options(options)))
+        read = native_options(options, can_merge=True)
+        return Table(*_native.energy(self._trace, _sensor_fields(sensors), False, read))
 
     def energy_sensors(self, *, sensors: Sensors = (), **options: Unpack[ReadOptions]) -> Table:
         """The sensors that `energy` uses, with what it assumes of each and the threads that each covers."""
-        return Table(*_native.energy(self._trace, _sensor_fields(sensors), True, native_options(options)))
+        read = native_options(options, can_merge=True)
+        return Table(*_native.energy(self._trace, _sensor_fields(sensors), True, read))
 
     def __repr__(self) -> str:
         count = self._trace.location_count()

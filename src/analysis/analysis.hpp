@@ -19,6 +19,8 @@ struct Result {
   base::Notes notes{};
   /// Further tables, which only text shows.
   std::vector<table::Batch> more{};
+  /// For a comparison of runs.
+  std::optional<std::int64_t> runtime_ns{};
 };
 
 /// Called after each pass of the scan. It gives the result, or else has added the consumers of another pass.
@@ -36,7 +38,8 @@ inline Step in_second_pass(std::function<Step()> start) {
 /// Adds the consumers of an analysis's first pass.
 using Start = std::function<Step(scan::Scanner&)>;
 
-/// Scans until the step gives its result, and puts the scanner's notes before the result's own.
+/// Scans until the step gives its result, and puts the scanner's notes before the result's own. A table
+/// without rows gets a note that says so.
 Result run(const Start& start, const trace::Archive& archive, const ReadOptions& read);
 
 /// The last of those steps, for whoever drives the passes in another way.

@@ -75,10 +75,17 @@ Result Declaration::analyse(const std::vector<const trace::Archive*>& archives, 
 
 Result Declaration::conclude(std::vector<Run> runs, const Arguments& arguments) const {
   if (runs.size() == 1) return std::move(runs[0].result);
-  Result result{combine(runs, arguments), std::move(runs[0].result.notes)};
+  Result result = combine(runs, arguments);
+  base::Notes notes = std::move(runs[0].result.notes);
+  if (result.table.rows() > 0)
+    std::erase_if(notes, [](const base::Note& note) { return note.kind == NoteKind::no_data; });
   for (const Run& other : std::span(runs).subspan(1)) {
-    for (const auto& [kind, text] : other.result.notes) result.notes.push_back({kind, other.path + ": " + text});
+    for (const auto& [kind, text] : other.result.notes) {
+      if (kind != NoteKind::no_data) notes.push_back({kind, other.path + ": " + text});
+    }
   }
+  base::append(notes, result.notes);
+  result.notes = std::move(notes);
   return result;
 }
 

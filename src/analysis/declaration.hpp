@@ -90,8 +90,8 @@ struct Declaration {
   /// Throws `UsageError` if the arguments do not go together.
   Start (*configure)(const Arguments&);
   std::vector<ReportSection> sections{};
-  /// Makes one table of the results for several traces.
-  table::Batch (*combine)(std::span<const Run>, const Arguments&) = nullptr;
+  /// Makes one result of those for several traces. It need not repeat their notes.
+  Result (*combine)(std::span<const Run>, const Arguments&) = nullptr;
 
   /// The paths of the further traces that the arguments name.
   [[nodiscard]] std::vector<std::string> other_traces(const Arguments& arguments) const;

@@ -9,7 +9,7 @@ namespace otfmill::analysis {
 
 constexpr std::string_view outside_name = "(outside any call)";
 
-/// Regions often share a name, and analyses have a row for each name. This gives a region's, as a code of
+/// Regions often share a name or are merged, and analyses have a row for each name. This gives a region's, as a code of
 /// `Regions::names()`, in one lookup.
 class KeptNames {
  public:
@@ -17,10 +17,9 @@ class KeptNames {
   static constexpr std::uint32_t dropped = UINT32_MAX;
 
   explicit KeptNames(const scan::Scanner& scanner)
-      : outside(scanner.archive().regions().names()->code_of(outside_name)),
-        regions_(scanner.archive().regions()),
-        choice_(scanner.filter().regions) {
-    for (std::size_t region = 0; region < regions_.defined().size(); ++region) defined_.push_back(look_up(region));
+      : outside(scanner.archive().regions().names()->code_of(outside_name)), filter_(scanner.filter()) {
+    for (std::size_t region = 0; region < scanner.archive().regions().defined().size(); ++region)
+      defined_.push_back(look_up(region));
   }
 
   /// The name of the time that no call owns.
@@ -32,11 +31,10 @@ class KeptNames {
 
  private:
   [[nodiscard]] std::uint32_t look_up(std::size_t region) const {
-    return choice_.keeps(region) ? regions_[region].name : dropped;
+    return filter_.regions.keeps(region) ? filter_.name_of(region) : dropped;
   }
 
-  const trace::Regions& regions_;
-  const trace::Choice& choice_;
+  const trace::Filter& filter_;
   std::vector<std::uint32_t> defined_;
 };
 

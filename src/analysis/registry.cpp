@@ -4,6 +4,8 @@
 #include "analysis/comm/comm.hpp"
 #include "analysis/critical_path/critical_path.hpp"
 #include "analysis/energy/energy.hpp"
+#include "analysis/gpu/gpu.hpp"
+#include "analysis/io/io.hpp"
 #include "analysis/profile/profile.hpp"
 #include "analysis/waits/waits.hpp"
 #include "otfmill/error.hpp"
@@ -12,7 +14,7 @@ namespace otfmill::analysis {
 
 std::span<const Declaration> declarations() {
   static const std::vector all{declare_profile(), declare_comm(), declare_waits(), declare_critical_path(),
-                               declare_energy()};
+                               declare_gpu(),     declare_io(),   declare_energy()};
   return all;
 }
 

@@ -10,7 +10,7 @@ namespace otfmill::base {
 
 /// What the reader of a result should know about it. The text may hold names from the trace, as they are.
 struct Note {
-  /// The gravest first.
+  /// Up to `remark`, the gravest first.
   enum class Kind : std::uint8_t {
     missing,     ///< Ranks or threads whose events are lost.
     damage,      ///< Where a file is broken.
@@ -18,6 +18,9 @@ struct Note {
     distortion,  ///< Why figures may mislead: skewed clocks, unmatched messages, the tracer's own time.
     assumption,  ///< What was guessed, or left out.
     remark,      ///< What a figure means, or a total.
+    no_data,     ///< Why a table has no rows.
+    headline,    ///< What text shows before the table.
+    failure,     ///< A limit that the user set is exceeded.
   };
 
   Kind kind{};
@@ -36,6 +39,10 @@ inline void append(Notes& notes, const Notes& more) {
   for (const Note& note : more) {
     if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
   }
+}
+
+inline bool has_kind(const Notes& notes, Note::Kind kind) {
+  return std::ranges::find(notes, kind, &Note::kind) != notes.end();
 }
 
 enum class Which : std::uint8_t { all, warnings, others };

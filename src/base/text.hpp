@@ -14,6 +14,9 @@ std::string valid_utf8(std::string_view bytes);
 /// Valid UTF-8 with control characters spelled out (`\x1b`), so that it cannot steer a terminal.
 std::string printable(std::string_view bytes);
 
+/// Whether a byte of UTF-8 is the first of its character.
+constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }
+
 std::string lower_case(std::string_view text);
 
 /// Such as "16,722,848".

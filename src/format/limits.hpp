@@ -15,6 +15,8 @@ constexpr std::uint64_t max_definitions = std::uint64_t{1} << 28;
 constexpr std::uint64_t max_call_depth = std::uint64_t{1} << 22;
 /// Calls that outlast the call in which they began, and wait for their Leaves. More are taken to have lost them.
 constexpr std::uint64_t max_calls_set_aside = 256;
+/// I/O operations or transfers of one location that wait for their completions. More are taken to have lost them.
+constexpr std::uint64_t max_open_operations = std::uint64_t{1} << 18;
 /// Of each kind: every one gets a placeholder that is kept.
 constexpr std::uint64_t max_undefined_ids = std::uint64_t{1} << 20;
 

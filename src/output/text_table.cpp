@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 
+#include "base/names_shown.hpp"
 #include "base/text.hpp"
 
 namespace otfmill::output {
@@ -18,19 +20,24 @@ constexpr std::size_t most_sections = 32;
 constexpr std::size_t longest_text = 52;
 constexpr std::size_t deepest_indent = 24;
 
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }
+std::size_t characters_in(std::string_view text) { return std::ranges::count_if(text, base::starts_character); }
 
-std::size_t characters_in(std::string_view text) { return std::count_if(text.begin(), text.end(), starts_character); }
-
-/// Cuts out the middle: the names of templates and of sensors often differ only at their ends.
-std::string shortened(const std::string& text) {
-  if (characters_in(text) <= longest_text) return text;
-  std::vector<std::size_t> starts;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (starts_character(text[i])) starts.push_back(i);
+/// By the code of each text in the column.
+std::unordered_map<std::uint64_t, std::string> labels_of(const table::Batch& table, std::size_t column,
+                                                         std::size_t most) {
+  std::unordered_map<std::uint64_t, std::string> by_code;
+  std::vector<std::string*> places;
+  std::vector<std::string> names;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.columns[column].is_null(row)) continue;
+    const auto [entry, is_new] = by_code.try_emplace(table.columns[column].cells[row]);
+    if (!is_new) continue;
+    places.push_back(&entry->second);
+    names.push_back(table.text(column, row));
   }
-  constexpr std::size_t tail = 12;
-  return text.substr(0, starts[longest_text - tail - 3]) + "..." + text.substr(starts[starts.size() - tail]);
+  std::vector<std::string> labels = base::distinct_labels(names, most);
+  for (std::size_t index = 0; index < labels.size(); ++index) *places[index] = std::move(labels[index]);
+  return by_code;
 }
 
 std::string number_text(const table::ColumnSchema& column, const table::Cells& cells, std::size_t row) {
@@ -64,11 +71,13 @@ std::string heading_of(std::string_view column) {
 class TextTable {
  public:
   TextTable(const table::Batch& table, std::optional<std::size_t> top)
-      : table_(table), top_(top), everything_(top == 0U) {
+      : table_(table), top_(top), everything_(top == 0U), labels_(table.columns.size()) {
     for (std::size_t index = 0; index < table.columns.size(); ++index) {
       const table::ColumnSchema& column = table.schema->columns[index];
       if (column.in_text == table::InText::section) section_columns_.push_back(index);
       if (column.in_text == table::InText::shown && !column.list) columns_.push_back(index);
+      if (column.type == ColumnType::text && column.in_text != table::InText::hidden && !column.list)
+        labels_[index] = labels_of(table, index, everything_ ? SIZE_MAX : longest_text);
     }
   }
 
@@ -83,7 +92,6 @@ class TextTable {
       begin = end;
     }
     std::string text = aligned();
-    if (table_.rows() == 0) return text + "(no rows)\n";
     if (shown_ == table_.rows()) return text;
     return text + fmt::format("... and {}; --top 0 shows all\n", base::counted(table_.rows() - shown_, "more row"));
   }
@@ -106,8 +114,7 @@ class TextTable {
     const table::ColumnSchema& schema = table_.schema->columns[column];
     if (table_.columns[column].is_null(row)) return "-";
     if (schema.type != ColumnType::text) return number_text(schema, table_.columns[column], row);
-    const std::string whole = base::printable(table_.text(column, row));
-    std::string text = everything_ ? whole : shortened(whole);
+    std::string text = labels_[column].at(table_.columns[column].cells[row]);
     if (!is_tree() || schema.name != "name") return text;
     const std::size_t depth = table_["depth"].cells[row];
     if (depth > deepest_indent) text = fmt::format("[{}] {}", depth, text);
@@ -182,6 +189,7 @@ class TextTable {
   const table::Batch& table_;
   std::optional<std::size_t> top_;
   bool everything_;
+  std::vector<std::unordered_map<std::uint64_t, std::string>> labels_;  ///< By column.
   std::vector<std::size_t> columns_;
   std::vector<std::size_t> section_columns_;
   std::vector<Line> lines_;

@@ -11,7 +11,7 @@
 namespace otfmill::output {
 
 /// Shows the `top` rows of each section or, if that is 0, everything with whole names. Ends by saying how many rows
-/// are not shown. All text is made printable.
+/// are not shown. Text is demangled and made printable.
 std::string text_table(const table::Batch& table, std::optional<std::size_t> top = {});
 
 }  // namespace otfmill::output

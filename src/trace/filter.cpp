@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/name_matching.hpp"
+#include "base/names_shown.hpp"
 #include "base/text.hpp"
 #include "otfmill/error.hpp"
 
@@ -28,10 +29,8 @@ std::vector<std::string> names_of(const Items& items, Name name) {
 }
 
 template <class AnyCatalog>
-Marks mark_entries(const Archive& archive, const AnyCatalog& catalog, const std::vector<std::string>& patterns,
-                   const char* noun) {
-  const auto names = names_of(catalog.defined(), [&](const auto& entry) { return (*catalog.names())[entry.name]; });
-  return base::match_names(patterns, names, noun, archive.path());
+std::vector<std::string> defined_names(const AnyCatalog& catalog) {
+  return names_of(catalog.defined(), [&](const auto& entry) { return (*catalog.names())[entry.name]; });
 }
 
 Marks mark_ranks(const Archive& archive, const std::vector<RankRange>& ranges) {
@@ -89,8 +88,8 @@ Choice choose_regions(const Archive& archive, const Selection& selection) {
   if (selection.regions.empty() && selection.exclude_regions.empty() && selection.exclude_paradigms.empty()) return {};
   const Regions& regions = archive.regions();
   Marks kept(regions.defined().size(), 1);
-  if (!selection.regions.empty()) keep_only(kept, mark_entries(archive, regions, selection.regions, "region"), true);
-  keep_only(kept, mark_entries(archive, regions, selection.exclude_regions, "region"), false);
+  if (!selection.regions.empty()) keep_only(kept, mark_regions(archive, selection.regions), true);
+  keep_only(kept, mark_regions(archive, selection.exclude_regions), false);
   const auto paradigms =
       names_of(regions.defined(), [](const Region& region) { return format::name_of(region.paradigm); });
   keep_only(
@@ -100,15 +99,48 @@ Choice choose_regions(const Archive& archive, const Selection& selection) {
   return {std::move(kept), selection.regions.empty()};
 }
 
+/// Where several patterns match a region, the first has it.
+std::vector<std::uint32_t> merge_names(const Archive& archive, const std::vector<std::string>& patterns) {
+  std::vector<std::uint32_t> names;
+  if (patterns.empty()) return names;
+  for (const Region& region : archive.regions().defined()) names.push_back(region.name);
+  for (auto pattern = patterns.rbegin(); pattern != patterns.rend(); ++pattern) {
+    const Marks marks = mark_regions(archive, {&*pattern, 1});
+    const std::uint32_t merged = archive.regions().names()->code_of(*pattern);
+    for (std::size_t region = 0; region < names.size(); ++region) {
+      if (marks[region] != 0) names[region] = merged;
+    }
+  }
+  return names;
+}
+
 }  // namespace
+
+Marks mark_regions(const Archive& archive, std::span<const std::string> patterns) {
+  std::vector<std::string> names = defined_names(archive.regions());
+  const std::size_t count = names.size();
+  std::vector<std::size_t> symbols;
+  for (std::size_t region = 0; region < count; ++region) {
+    std::string spelled = base::demangled(names[region]);
+    if (spelled == names[region]) continue;
+    names.push_back(std::move(spelled));
+    symbols.push_back(region);
+  }
+  Marks marks = base::match_names(patterns, names, "region", archive.path());
+  for (std::size_t index = 0; index < symbols.size(); ++index) marks[symbols[index]] |= marks[count + index];
+  marks.resize(count);
+  return marks;
+}
 
 Filter::Filter(const Archive& archive, const Selection& selection)
     : window{selection.from_ns.value_or(Window{}.from), selection.to_ns.value_or(Window{}.to)},
       locations(choose_locations(archive, selection)),
-      regions(choose_regions(archive, selection)) {
+      regions(choose_regions(archive, selection)),
+      all_regions(&archive.regions()),
+      merged_names(merge_names(archive, selection.merge)) {
   if (window.from > window.to) throw UsageError("the time window ends before it starts");
   if (!selection.metrics.empty())
-    members = {mark_entries(archive, archive.members(), selection.metrics, "metric"), false};
+    members = {base::match_names(selection.metrics, defined_names(archive.members()), "metric", archive.path()), false};
 }
 
 Window Window::in(TimeUnit unit, const Clock& clock) const {

@@ -53,10 +53,20 @@ struct Filter {
   /// Throws `SelectionError` or `UsageError`.
   explicit Filter(const Archive& archive, const Selection& selection = {});
 
+  /// The name that analyses and views give a region, as a code of `Regions::names()`: its own, unless it is merged.
+  [[nodiscard]] std::uint32_t name_of(std::size_t region) const {
+    return region < merged_names.size() ? merged_names[region] : (*all_regions)[region].name;
+  }
+
   Window window;                        ///< In nanoseconds.
   std::vector<std::uint8_t> locations;  ///< By index: 1 if it is kept.
   Choice regions;
   Choice members;
+  const Regions* all_regions;
+  std::vector<std::uint32_t> merged_names;  ///< By defined region. Empty if none is merged.
 };
+
+/// Gives 1 for each defined region whose recorded or demangled name a pattern matches. Throws `SelectionError`.
+std::vector<std::uint8_t> mark_regions(const Archive& archive, std::span<const std::string> patterns);
 
 }  // namespace otfmill::trace

@@ -4,6 +4,7 @@ import pytest
 
 import otfmill
 from support.archives import Archive
+from support.offloading import Files, leaf_operation, with_gpus
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +84,25 @@ def test_energy(tmp_path):
     assert joules(sensors=otfmill.Sensor("meter", kind="power", scale=1)) == pytest.approx(125)
     assert rows(trace.energy_sensors(), "sensor", "kind") == [("meter", "counter")]
     assert any("meter" in note for note in trace.energy().notes)
+
+
+def test_merging_and_iterations(trace):
+    assert rows(trace.profile(merge="MPI_*"), "name", "self_ns")[0] == ("MPI_*", 72)
+    assert rows(trace.profile(each="MPI_*"), "iteration", "min_ns", "max_ns") == [(1, 2, 70)]
+    with pytest.raises(otfmill.UsageError, match="only analyses"):
+        trace.table("calls", merge="MPI_*")
+
+
+def test_gpu_and_io(tmp_path):
+    archive, (rank,) = with_gpus(["CUDA[0:7]"])
+    rank.launch(0)
+    leaf_operation(rank.host, Files(archive).handle("POSIX I/O", "/out"), "write", 80, 100, 4000)
+    rank.kernel(rank.streams[0], "solve", 5, 30)
+    rank.copy(rank.streams[0], "out", 30, 40, 2000)
+    trace = otfmill.open(archive.write(tmp_path))
+    assert rows(trace.gpu(), "busy_ns", "idle_ns") == [(25, 75)]
+    assert rows(trace.gpu(by="kernel"), "name", "mean_delay_ns") == [("solve", 5)]
+    assert rows(trace.io(by="layer"), "layer", "bytes") == [("POSIX I/O", 4000)]
+    assert rows(trace.table("transfers"), "direction", "end_ns") == [("device_to_host", 40)]
+    assert rows(trace.table("io_operations"), "file", "end_ns") == [("/out", 100)]
+    assert rows(trace.profile(outside=True), "name", "self_ns")[0] == ("(outside any call)", 88)

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from support.recordings import FIELD, MPIS, Recording, last_id, quoted, record
+from support.results import analysed, cells
 
 
 @pytest.fixture(scope="module", params=MPIS)
@@ -122,6 +123,15 @@ def test_a_shared_file(trace):
     ]
     collectives = [line for line in trace.traffic(1, "shared_file") if line.startswith("File")]
     assert collectives == ["File_open: create_handle 0/0", "File_close: destroy_handle 0/0"]
+
+
+def test_io_sums_what_the_program_moved(trace):
+    operations = [row for row in analysed("io", trace.anchor, "--ranks", "1") if row["file"].endswith("shared.dat")]
+    assert sorted(cells(operations, "mode", "operations", "bytes")) == [
+        ("flush", 1, 0),
+        ("read", 1, 80),
+        ("write", 3, 40),
+    ]
 
 
 def test_calls_that_fail_leave_no_record(trace):

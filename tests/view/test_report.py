@@ -27,7 +27,8 @@ AWKWARD = [
 
 
 def assert_equals_command(page, table, folder, *command, keys):
-    otfmill(*command, "--format", "parquet", "-o", folder / "table.parquet")
+    shown_unasked = ["--outside"] if table == "profile" else []
+    otfmill(*command, *shown_unasked, "--format", "parquet", "-o", folder / "table.parquet")
     expected = pyarrow.parquet.read_table(folder / "table.parquet").to_pylist()
     more = f"[data-table={table}] .controls button"
     while not page.each(more, "e.hidden")[0]:

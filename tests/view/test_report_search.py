@@ -22,7 +22,7 @@ def test_a_search_for_mpi_finds_no_compiled_code_and_counts(show):
     page = show(archive)
     page.type(f"{PROFILE} input", "MPI")
     assert page.each(f"{PROFILE} td:first-child") == ["MPI_Send", "barrier"]
-    assert page.text(f"{PROFILE} .controls span") == "Found in 2 of 3 rows"
+    assert page.text(f"{PROFILE} .controls span") == "Found in 2 of 4 rows"
     page.clear(f"{PROFILE} input")
     page.type(f"{PROFILE} input", "compiled")
     assert page.each(f"{PROFILE} td:first-child") == ["solve"]
@@ -46,7 +46,7 @@ def test_a_table_that_was_cut_warns_when_sorted_or_searched(show, late_rank):
     assert not warns()
     page.click(f"{PROFILE} [data-column=calls] button")
     assert warns()
-    assert "of 5,001 rows, the page holds only the 5,000 with the largest “Self”" in page.text(f"{PROFILE} .warning")
+    assert "of 5,002 rows, the page holds only the 5,000 with the largest “Self”" in page.text(f"{PROFILE} .warning")
     page.click(f"{PROFILE} [data-column=self_ns] button")
     assert not warns()
     page.type(f"{PROFILE} input", "frequent")

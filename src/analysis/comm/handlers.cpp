@@ -101,7 +101,7 @@ class ActiveCounter {
     for (const ByHandler& by_handler : by_rank) {
       for (const auto& [id, totals] : by_handler) {
         std::optional<std::uint32_t> name;
-        if (id != match::no_index) name = regions[regions.index_of({id})].name;
+        if (id != match::no_index) name = scanner_.filter().name_of(regions.index_of({id}));
         by_name[name].volume += totals.volume;
         by_name[name].run_time += totals.run_time;
         std::ranges::move(latencies_.take({id, 0}).blocks,

@@ -106,8 +106,6 @@ base::Notes sensor_notes(const trace::Archive& archive, const Sensors& sensors) 
       several_zones |= !hosts_with_zones.insert(sensor.host(archive.locations())).second;
   }
   std::vector<std::string> notes;
-  if (sensors.used.empty())
-    notes.emplace_back("No sensor of energy or power counts anything for the selected threads.");
   if (two_dies) notes.emplace_back("Each GPU is taken to be two devices with one sensor, as an MI250X is.");
   if (several_zones)
     notes.emplace_back(
@@ -129,6 +127,9 @@ base::Notes sensor_notes(const trace::Archive& archive, const Sensors& sensors) 
   }
   if (sensors.overlap) notes.emplace_back("Some of these sensors may measure the same energy: do not add them up.");
   base::Notes assumptions;
+  if (sensors.used.empty())
+    assumptions.push_back(
+        {NoteKind::no_data, "No sensor of energy or power counts anything for the selected threads."});
   for (std::string& text : notes) assumptions.push_back({NoteKind::assumption, std::move(text)});
   return assumptions;
 }

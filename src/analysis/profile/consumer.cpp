@@ -305,7 +305,7 @@ void Profiler::begin(const scan::ScanPlan& plan) {
   for (const scan::EventFile& file : plan.files) {
     const std::uint32_t location = file.location->index;
     const bool whole = file.first_chunk + file.first_consumed == 0 && file.end_chunk > 0 &&
-                       plan.extent({static_cast<std::uint32_t>(&file - plan.files.data()), file.end_chunk - 1}).last;
+                       file.end_chunk == scan::SliceGrid(plan.archive, file.bytes).size();
     if (needs.locations[location] != scan::Reach::none)
       pieces_left_[layout_.group_of[location]] += file.end_chunk - file.first_chunk - (whole ? 1 : 0);
   }

@@ -240,7 +240,8 @@ std::vector<std::optional<Paradigm>> paradigms_by_name(const scan::Scanner& scan
   std::vector<std::optional<Paradigm>> paradigms(regions.names()->size());
   while (index-- > 0) {
     const bool is_known = index < regions.defined().size() || regions[index].paradigm != Paradigm{};
-    if (is_known && scanner.filter().regions.keeps(index)) paradigms[regions[index].name] = regions[index].paradigm;
+    if (is_known && scanner.filter().regions.keeps(index))
+      paradigms[scanner.filter().name_of(index)] = regions[index].paradigm;
   }
   return paradigms;
 }
@@ -254,6 +255,8 @@ Result profile_result(const scan::Scanner& scanner, const Profiler& profiler) {
        " without an end: counted until the thread's last event.");
   note(profiler.sums().failed_readings, "reading", " of counters left out: not a finite number.");
   const ProfileLayout& layout = profiler.layout();
+  if (layout.options.outside && std::ranges::any_of(layout.selected_threads, [](auto threads) { return threads > 1; }))
+    result.notes.push_back({NoteKind::remark, "(outside any call) includes the idle time of all threads and GPU streams."});
   const auto selected = static_cast<std::uint64_t>(std::ranges::count_if(layout.selected_threads, std::identity()));
   if (const std::uint64_t present = profiler.sums().closed_groups; present > 0 && present < selected) {
     result.notes.push_back(

@@ -134,7 +134,7 @@ class CostTracer {
 
   [[nodiscard]] std::uint32_t name_of(std::uint64_t what) const {
     if (what >= Stretch::outside) return what == Stretch::outside ? outside_ : late_start_;
-    return archive_.regions()[archive_.regions().index_of_key(what)].name;
+    return choice_.filter.name_of(archive_.regions().index_of_key(what));
   }
 
   void charge(std::uint32_t location, std::uint32_t name, double cost) {

@@ -149,7 +149,7 @@ class WaitRows {
 
   [[nodiscard]] std::uint32_t name_of(std::uint32_t region) const {
     return region == match::no_index ? archive_.regions().names()->code_of(outside_name)
-                                     : archive_.regions()[region].name;
+                                     : choice_.filter.name_of(region);
   }
 
   [[nodiscard]] Key key_of(const match::Waits::Total& total) const {

@@ -18,6 +18,7 @@ TableBuilder::TableBuilder(const scan::Scanner& scanner, std::span<const ChosenT
     if (table.kind->source == Source::calls) calls_ = open;
     if (table.kind->source == Source::metrics) metrics_ = open;
     if (table.kind->source == Source::attribute_values) attributes_ = open;
+    if (table.kind->source == Source::joined) joined_.push_back({open, table.join, table::Batch(table.schema)});
     if (table.kind->source == Source::events) events_[table.kind->type->code] = open;
     if (table.kind->source != Source::call_counters) continue;
     call_counters_ = open;
@@ -37,9 +38,16 @@ void TableBuilder::add_in_slices(Open& table, std::size_t rows, AddRows add_rows
 
 void TableBuilder::follow(const scan::Piece& piece) {
   if (counters_ != nullptr) counters_->follow(piece, counter_rows_);
+  for (Joined& joined : joined_) joined.join(piece, joined.of_piece);
 }
 
 void TableBuilder::add(const scan::Piece& piece) {
+  for (Joined& joined : joined_) {
+    add_in_slices(*joined.table, joined.of_piece.rows(), [&](std::size_t begin, std::size_t end) {
+      joined.table->batch.append(joined.of_piece, begin, end - begin);
+    });
+    joined.of_piece.clear();
+  }
   if (calls_ != nullptr) {
     const scan::Calls& calls = select_calls(piece.calls, filter_.regions, filter_.window, kept_calls_);
     add_in_slices(*calls_, calls.size(), [&](std::size_t begin, std::size_t end) {

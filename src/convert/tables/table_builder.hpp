@@ -35,6 +35,12 @@ class TableBuilder {
     const format::RecordType* type;
   };
 
+  struct Joined {
+    Open* table;
+    JoinRows join;
+    table::Batch of_piece;
+  };
+
   template <class AddRows>
   void add_in_slices(Open& table, std::size_t rows, AddRows add_rows);
   void add_events(const scan::Piece& piece);
@@ -52,6 +58,7 @@ class TableBuilder {
   Open* call_counters_ = nullptr;
   CallCounters* counters_ = nullptr;
   std::vector<CallCounterRow> counter_rows_;
+  std::vector<Joined> joined_;
   std::array<Open*, 256> events_{};  ///< By code.
   scan::Calls kept_calls_;
   table::Buffer<scan::Sample> kept_samples_;

@@ -24,6 +24,8 @@ std::vector<TableKind> list_table_kinds() {
                                   {"anomalies", Source::anomalies, Presence::always}};
   for (const MatchedTable& table : matched_tables())
     kinds.push_back({table.name, Source::matched, Presence::on_request, nullptr, &table});
+  for (const JoinedTable& table : joined_tables())
+    kinds.push_back({table.name, Source::joined, Presence::on_request, nullptr, nullptr, &table});
   for (const format::RecordType& type : format::record_types()) {
     if (type.section == format::Section::event) {
       const bool has_its_own = type.name == "enter" || type.name == "leave" || type.name == "metric";
@@ -65,6 +67,7 @@ table::SchemaPtr TableKind::schema(const trace::Archive& archive) const {
     case Source::metrics: return metrics_schema(archive);
     case Source::attribute_values: return attribute_values_schema();
     case Source::call_counters: return call_counters_schema(archive);
+    case Source::joined: return joined->schema();
     case Source::events: return event_schema(*type);
     case Source::anomalies: return anomalies_schema();
     case Source::matched: return matched->schema();
@@ -99,6 +102,11 @@ void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::P
     contents.samples |= source == Source::metrics;
     contents.attributes |= source == Source::attribute_values;
     if (source == Source::events) contents.events.set(table.kind->type->code);
+    if (source == Source::joined) {
+      // An operation in the window may begin or end anywhere.
+      contents.add({.events = table.kind->joined->kinds()});
+      table.join = table.kind->joined->start(scanner, *table.schema);
+    }
     if (source == Source::anomalies)
       contents.add(scan::Contents::everything(scan::CallDetail::checked, contents.window));
     if (source == Source::call_counters) {

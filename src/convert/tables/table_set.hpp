@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "convert/tables/call_counters.hpp"
+#include "convert/tables/joined_tables.hpp"
 #include "convert/tables/message_tables.hpp"
 #include "format/record_types.hpp"
 #include "scan/scanner.hpp"
@@ -21,6 +22,7 @@ enum class Source : std::uint8_t {
   metrics,
   attribute_values,
   call_counters,
+  joined,
   events,
   definitions,
   local_definitions,
@@ -36,11 +38,12 @@ struct TableKind {
   Presence presence{};
   const format::RecordType* type = nullptr;  ///< For events and definitions.
   const MatchedTable* matched = nullptr;
+  const JoinedTable* joined = nullptr;
 
   [[nodiscard]] bool comes_from_scan() const { return source <= Source::events; }
   /// Whether MPI ranks must not share one location.
   [[nodiscard]] bool needs_whole_locations() const {
-    return source == Source::matched || source == Source::call_counters;
+    return source == Source::matched || source == Source::call_counters || source == Source::joined;
   }
   [[nodiscard]] table::SchemaPtr schema(const trace::Archive& archive) const;
 };
@@ -53,6 +56,7 @@ struct ChosenTable {
   bool even_if_empty;
   FillRows fill{};                   ///< Of a matched table, after `start_tables`.
   CallCounters* counters = nullptr;  ///< The same of `call_counters`.
+  JoinRows join{};                   ///< The same of a joined table.
 };
 
 /// `names` are tables, globs such as "mpi_*", or "default", which is also what none means. Throws `UsageError`.

@@ -156,7 +156,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   const Arrows* const messages = options.flows ? &scanner.add<Arrows>() : nullptr;
   scanner.scan();
   FlowAnchors anchors = find_flows(messages, shown, summary);
-  const TrackLayout layout(archive, found, anchors, options.counters);
+  const TrackLayout layout(archive, scanner.filter(), found, anchors, options.counters);
   const auto encoder = options.format == ExportFormat::perfetto ? make_perfetto_encoder(layout.outline)
                                                                 : make_chrome_encoder(layout.outline);
   const std::int64_t shift = -std::min<std::int64_t>(0, found.events.from);

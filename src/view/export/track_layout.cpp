@@ -37,12 +37,12 @@ std::vector<std::vector<CounterPlan>> plan_counters(const trace::Archive& archiv
 
 }  // namespace
 
-TrackLayout::TrackLayout(const trace::Archive& archive, const Survey& found, const FlowAnchors& anchors,
-                         bool with_counters)
+TrackLayout::TrackLayout(const trace::Archive& archive, const trace::Filter& filter, const Survey& found,
+                         const FlowAnchors& anchors, bool with_counters)
     : locations(archive.locations().size()) {
   const trace::Regions& regions = archive.regions();
   for (std::size_t region = 0; region < regions.size(); ++region) {
-    outline.names.push_back({regions.name(region), format::name_of(regions[region].paradigm)});
+    outline.names.push_back({(*regions.names())[filter.name_of(region)], format::name_of(regions[region].paradigm)});
   }
   sent_name = static_cast<std::uint32_t>(outline.names.size());
   received_name = sent_name + 1;

@@ -25,7 +25,8 @@ struct LocationTracks {
 };
 
 struct TrackLayout {
-  TrackLayout(const trace::Archive& archive, const Survey& found, const FlowAnchors& anchors, bool with_counters);
+  TrackLayout(const trace::Archive& archive, const trace::Filter& filter, const Survey& found,
+              const FlowAnchors& anchors, bool with_counters);
 
   /// Its first names are those of the regions, by index.
   Outline outline;

@@ -1,5 +1,7 @@
 // Figures and names as people read them.
 
+import { report } from "./data.js";
+
 const threeDigits = new Intl.NumberFormat("en-US", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const upToThreeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 const fiveDigits = new Intl.NumberFormat("en-US", { minimumSignificantDigits: 5, maximumSignificantDigits: 5 });
@@ -106,9 +108,9 @@ function foldBrackets(name, [open, close]) {
 /**
  * Drops a C++ name's parameters, then its template arguments, and then its middle, until it fits.
  * @param {string} name
+ * @param {number} most
  */
-export function shortName(name, most = 60) {
-  if (name === "") return "(no name)";
+function fitted(name, most) {
   for (const brackets of ["()", "<>"]) {
     if (name.length > most) name = foldBrackets(name, brackets);
   }
@@ -117,6 +119,39 @@ export function shortName(name, most = 60) {
   return letters.length <= most
     ? name
     : `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
+}
+
+/** @type {Map<number, Set<string>>} By their most letters. */
+const sharedShortNames = new Map();
+
+/**
+ * The short names that several of the report's names have.
+ * @param {number} most
+ */
+function findSharedShortNames(most) {
+  const columns = Object.values(report.tables).flatMap((table) => Object.values(table?.columns ?? {}));
+  const functions = report.timeline.functions.map(({ name }) => name ?? "");
+  const [seen, shared] = [new Set(), new Set()];
+  for (const name of new Set([...functions, ...columns.flatMap(({ texts }) => texts ?? [])])) {
+    const short = fitted(name, most);
+    (seen.has(short) ? shared : seen).add(short);
+  }
+  return shared;
+}
+
+/**
+ * Names that would read alike end in a hash of the whole, the same as in the commands' text.
+ * @param {string} name
+ */
+export function shortName(name, most = 60) {
+  if (name === "") return "(no name)";
+  if (name.length <= most) return name;
+  if (!sharedShortNames.has(most)) sharedShortNames.set(most, findSharedShortNames(most));
+  const short = fitted(name, most);
+  if (!sharedShortNames.get(most)?.has(short)) return short;
+  const hash = new TextEncoder().encode(name).reduce((sum, byte) => Math.imul(sum ^ byte, 16777619), 2166136261);
+  const tag = ` #${(hash & 0xffffff).toString(16).padStart(6, "0")}`;
+  return fitted(name, most - tag.length) + tag;
 }
 
 /** @type {Record<string, string | undefined>} */

@@ -42,6 +42,7 @@ Arguments name_arguments(const Selection& selection) {
   add_each(arguments, "region", selection.regions);
   add_each(arguments, "exclude-region", selection.exclude_regions);
   add_each(arguments, "exclude-paradigm", selection.exclude_paradigms);
+  add_each(arguments, "merge", selection.merge);
   return arguments;
 }
 

@@ -1,6 +1,7 @@
 #include "view/report/contents.hpp"
 
 #include "analysis/declaration.hpp"
+#include "analysis/profile/profile.hpp"
 #include "view/report/flame.hpp"
 
 namespace otfmill::view {
@@ -48,8 +49,9 @@ void add_table(const std::string& name, const Batch& table, Contents& contents) 
 /// Takes the results that are ready, and leaves the parts that need another pass.
 void collect(scan::Scanner& scanner, std::vector<Part>& parts, Contents& contents) {
   std::erase_if(parts, [&](const Part& part) {
-    const std::optional<analysis::Result> result = part.step();
+    std::optional<analysis::Result> result = part.step();
     if (!result) return false;
+    std::erase_if(result->notes, [](const base::Note& note) { return note.kind == base::Note::Kind::no_data; });
     add_table(part.name, result->table, contents);
     base::append(contents.notes[part.section], result->notes);
     if (part.name == "profile") read_timeline(scanner, contents.found, result->table, contents.timeline);
@@ -77,7 +79,8 @@ void add_overlays(const scan::Scanner& scanner, const Arrows& arrows, const anal
 
 Contents read_contents(scan::Scanner& scanner) {
   Contents contents{scanner.add<Survey>()};
-  const auto& flame = scanner.add<analysis::Profiler>(analysis::ProfileSettings{{ProfileBy::path}, false, true});
+  const bool outside = analysis::shows_outside_unasked(scanner.filter());
+  const auto& flame = scanner.add<analysis::Profiler>(analysis::ProfileSettings{{ProfileBy::path}, outside, true});
   const Arrows& arrows = scanner.add<Arrows>();
   const auto& path = scanner.shared<analysis::CriticalPath>();
   std::vector<Part> parts = start_parts(scanner);

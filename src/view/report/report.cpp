@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/json.hpp"
+#include "base/names_shown.hpp"
 #include "view/page.hpp"
 #include "view/report/arguments.hpp"
 #include "view/report/report_json.hpp"
@@ -41,7 +42,7 @@ Json column_json(const table::Batch& table, std::size_t column) {
       values.push_back(nullptr);
     } else if (type == ColumnType::text) {
       const auto [text, is_new] = place_of_text.try_emplace(cells.cells[row], place_of_text.size());
-      if (is_new) json["texts"].push_back(table.text(column, row));
+      if (is_new) json["texts"].push_back(base::demangled(table.text(column, row)));
       values.push_back(text->second);
     } else if (type == ColumnType::float64) {
       values.push_back(cells.real(row));
@@ -206,7 +207,8 @@ Json timeline_json(const trace::Locations& locations, const Timeline& timeline, 
                {"mostCalls", most_timeline_calls}, {"mostThreads", most_timeline_threads},
                {"functions", Json::array()},       {"rows", Json::array()}};
   for (const auto& [name, paradigm] : timeline.functions) {
-    json["functions"].push_back({{"name", name ? Json(*name) : Json()}, {"paradigm", format::name_of(paradigm)}});
+    json["functions"].push_back(
+        {{"name", name ? Json(base::demangled(*name)) : Json()}, {"paradigm", format::name_of(paradigm)}});
   }
   for (const TimelineRow& row : timeline.rows) json["rows"].push_back(row_json(locations, timeline, row, origin));
   json.update(overlays_json(timeline, {}, {}, {}, origin));

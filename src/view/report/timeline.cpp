@@ -121,6 +121,7 @@ FunctionChoice choose_functions(const scan::Scanner& scanner, const table::Batch
   std::vector<std::optional<std::size_t>> function_by_name(paradigms.size());
   std::map<Paradigm, std::size_t> rests;
   for (const std::uint64_t name : profile["name"].cells) {
+    if ((*regions.names())[name] == analysis::outside_name) continue;
     const std::size_t next = choice.functions.size();
     const bool has_name = next < most_names;
     function_by_name[name] = has_name ? next : rests.try_emplace(paradigms[name], next).first->second;
@@ -129,7 +130,7 @@ FunctionChoice choose_functions(const scan::Scanner& scanner, const table::Batch
   }
   for (std::size_t region = 0; region < regions.size(); ++region) {
     const auto function =
-        scanner.filter().regions.keeps(region) ? function_by_name[regions[region].name] : std::nullopt;
+        scanner.filter().regions.keeps(region) ? function_by_name[scanner.filter().name_of(region)] : std::nullopt;
     choice.of_region.push_back(function.value_or(choice.functions.size()));
   }
   return choice;

@@ -23,6 +23,10 @@ std::deque<AnalysisArguments::Given> AnalysisArguments::add_options(Command& com
     Option::Target target = &given.value;
     if (option.kind == Kind::flag) target = &given.on;
     if (option.kind == Kind::values) target = &given.values;
+    if (option.kind == Kind::traces) {
+      command.option(option.value_name, &given.values, "", option.help);
+      continue;
+    }
     command.option("--" + option.name, target, option.value_name, option.help)
         .one_of(option.choices)
         .in_group(option.group);

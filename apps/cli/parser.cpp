@@ -51,6 +51,8 @@ void declare_option(CLI::App& app, const Option& option) {
                          [&](const std::string& value) { return store_option(option, value); });
     };
     declared = app.add_option(option.names, store, option.help)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (declared->get_positional() && std::holds_alternative<std::vector<std::string>*>(option.target))
+      declared->expected(0, -1)->allow_extra_args();
     const std::string value_name = option.choices.empty() ? option.value_name : CLI::detail::join(option.choices, "|");
     declared->option_text(value_name.empty() ? " " : value_name);
   }

@@ -44,6 +44,7 @@ ResultArguments::ResultArguments(Command& command) {
   };
   add("--format", &format_, "", "All but text give every row (default: FILE's extension, or text)")
       .one_of(result_formats());
+  add("--json", &json_, "", "The same as --format json");
   add("-o,--output", &path_, "FILE", "Write to this file; - is standard output");
   add("--top", &top_, "N", "Show this many rows of text; 0 shows all, with whole names");
   add("--raw-text", &raw_text_, "", "In CSV, leave text that starts like a spreadsheet formula as it is");
@@ -51,6 +52,7 @@ ResultArguments::ResultArguments(Command& command) {
 
 std::string ResultArguments::format() const {
   if (format_) return *format_;
+  if (json_) return "json";
   for (const std::string& name : result_formats()) {
     if (path_ && base::lower_case(*path_).ends_with("." + name)) return name;
   }
@@ -58,6 +60,7 @@ std::string ResultArguments::format() const {
 }
 
 void ResultArguments::check() const {
+  if (json_ && format() != "json") throw UsageError("--json does not go with --format " + format());
   if (!path_ && (format_ == "parquet" || format_ == "arrow"))
     throw UsageError("--format " + *format_ + " needs -o FILE");
   if (path_) output::find_destination(*path_);

@@ -33,6 +33,7 @@ class ResultArguments {
   std::optional<std::string> path_;
   static constexpr unsigned usual_top = ~0U;
   unsigned top_ = usual_top;
+  bool json_ = false;
   bool raw_text_ = false;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "trace/selection_text.hpp"
@@ -84,17 +85,11 @@ complete -F _otfmill otfmill
 )";
 }
 
-std::string zsh_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
-}
-
 /// The lines of `_arguments` for one option.
 std::string zsh_specifications(const Option& option) {
   std::string action = takes_path(option) ? "_files" : " ";
   if (!option.choices.empty()) action = "(" + joined_words(option.choices) + ")";
-  const auto line = [](const std::string& specification) { return " \\\n        " + zsh_quoted(specification); };
+  const auto line = [](const std::string& specification) { return " \\\n        " + base::shell_word(specification); };
   if (is_positional(option)) return line(":" + option.names + ":" + action);
 
   const bool repeats = std::holds_alternative<std::vector<std::string>*>(option.target);
@@ -112,7 +107,7 @@ std::string zsh_completion(const Commands& commands) {
   std::string names;
   std::string cases;
   for (const auto& command : commands) {
-    names += "    " + zsh_quoted(command->name + ":" + command->summary) + "\n";
+    names += "    " + base::shell_word(command->name + ":" + command->summary) + "\n";
     cases += "    " + command->name + ")\n      _arguments -S '--help[Show the help]'";
     for (const Option& option : command->options) cases += zsh_specifications(option);
     cases += command->trailing != nullptr ? " '*:: PROGRAM:_normal' ;;\n" : " ;;\n";

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trace_arguments.hpp"
-#include "otfmill/error.hpp"
 #include "output/staging.hpp"
 #include "trace/selection_text.hpp"
 #include "view/export/export.hpp"
@@ -57,9 +56,8 @@ class ExportCommand final : public Command {
   }
 
   int run() override {
-    const view::ExportOptions options{format(), trace::parse_time(min_duration_), !no_counters_, !no_flows_,
-                                      !no_attributes_};
-    if (options.min_duration_ns < 0) throw UsageError("--min-duration cannot be negative");
+    const view::ExportOptions options{view::export_format(path_, format_), trace::parse_time(min_duration_),
+                                      !no_counters_, !no_flows_, !no_attributes_};
     const ReadOptions read = trace_.read_options();
     const trace::Archive archive(trace_.path(), trace_.open_options());
     output::StagedFile file(path_);
@@ -82,13 +80,6 @@ class ExportCommand final : public Command {
   }
 
  private:
-  [[nodiscard]] view::ExportFormat format() const {
-    const std::string word = format_.empty() ? base::lower_case(path_.substr(path_.rfind('.') + 1)) : format_;
-    if (word == "pftrace" || word == "perfetto-trace") return view::ExportFormat::perfetto;
-    if (word == "json") return view::ExportFormat::chrome_json;
-    throw UsageError(path_ + ": the name must end in .pftrace or .json, unless --format is given");
-  }
-
   TraceArguments trace_{*this, TraceArguments::Regions::mergeable};
   std::string path_;
   std::string format_;

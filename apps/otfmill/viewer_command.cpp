@@ -2,7 +2,7 @@
 #include "cli/terminal.hpp"
 #include "cli/trace_arguments.hpp"
 #include "otfmill/error.hpp"
-#include "view/live/site.hpp"
+#include "viewer/site.hpp"
 
 namespace otfmill::cli {
 namespace {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,10 @@ class Column {
   /// A cell of any column of numbers.
   [[nodiscard]] double real(std::size_t row) const;
   [[nodiscard]] std::string_view text(std::size_t row) const;
+
+  /// All cells of a column of integers, of whatever width, or of `float64`. What a null holds is not defined.
+  [[nodiscard]] std::span<const std::int64_t> integers() const;
+  [[nodiscard]] std::span<const double> reals() const;
 
   /// In a column of lists, row `r` has the cells from `list_begin(r)` up to `list_begin(r + 1)`.
   [[nodiscard]] bool is_list() const;

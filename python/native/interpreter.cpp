@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory>
 
+#include "base/progress_bar.hpp"
 #include "base/text.hpp"
 #include "otfmill/error.hpp"
 
@@ -44,19 +45,49 @@ const char* class_name_of(const Error& error) {
   return "Error";
 }
 
+/// On `sys.stderr`, which notebooks show too. Only long work gets one.
+class PythonProgressBar {
+ public:
+  PythonProgressBar() = default;
+  PythonProgressBar(const PythonProgressBar&) = delete;
+  PythonProgressBar& operator=(const PythonProgressBar&) = delete;
+  ~PythonProgressBar() {
+    if (width_ == 0 || !is_python_thread() || !nb::is_alive()) return;
+    const nb::gil_scoped_acquire gil;
+    PySys_WriteStderr("\r%*s\r", width_, "");
+  }
+
+  /// The caller has the GIL.
+  void update(const Progress& progress) {
+    const std::optional<std::string> line = bar_.frame(progress);
+    if (!line) return;
+    width_ = std::max(width_, static_cast<int>(line->size()));
+    PySys_WriteStderr("\r%-*s", width_, line->c_str());
+  }
+
+ private:
+  static constexpr double patience_seconds = 0.5;
+
+  base::ProgressBar bar_{patience_seconds};
+  int width_ = 0;
+};
+
 }  // namespace
 
-ReadOptions interruptible(ReadOptions options) {
+ReadOptions Reading::start() const {
   using Clock = std::chrono::steady_clock;
   // Taking the GIL from a busy thread costs milliseconds.
   static constexpr std::chrono::milliseconds interval(50);
-  options.progress = [last = Clock::now()](const Progress& /*progress*/) mutable {
+  ReadOptions started = options;
+  started.progress = [last = Clock::now(), bar = shows_progress ? std::make_shared<PythonProgressBar>()
+                                                                : nullptr](const Progress& progress) mutable {
     if (Clock::now() - last < interval || !is_python_thread()) return;
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (bar) bar->update(progress);
     last = Clock::now();
   };
-  return options;
+  return started;
 }
 
 void warn(std::vector<std::string> lines) {

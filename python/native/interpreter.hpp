@@ -10,8 +10,15 @@
 
 namespace otfmill::python {
 
-/// Makes the work run Python's signal handlers now and then, and so stop with `KeyboardInterrupt`.
-ReadOptions interruptible(ReadOptions options);
+/// What every function that reads events takes.
+struct Reading {
+  /// For one piece of work. They make it run Python's signal handlers now and then, and so stop with
+  /// `KeyboardInterrupt`. The progress bar goes when their last copy does.
+  [[nodiscard]] ReadOptions start() const;
+
+  ReadOptions options;
+  bool shows_progress = false;
+};
 
 /// Issues a `TraceWarning` for each line. Throws if warnings are errors.
 void warn(std::vector<std::string> lines);

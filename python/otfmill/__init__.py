@@ -9,7 +9,6 @@ Tables speak the Arrow PyCapsule protocol, so pyarrow, Polars and DuckDB take th
 """
 
 from otfmill import _native
-from otfmill._convert import ConvertResult, convert
 from otfmill._errors import (
     DamageError,
     Error,
@@ -21,6 +20,8 @@ from otfmill._errors import (
     UnsupportedError,
     UsageError,
 )
+from otfmill._files import ConvertResult, CutResult, ExportResult, convert, cut, export
+from otfmill._report import Report
 from otfmill._selection import ReadOptions
 from otfmill._table import Table
 from otfmill._trace import Sensor, Trace, open, table_names
@@ -29,12 +30,15 @@ __version__: str = _native.version
 
 __all__ = [
     "ConvertResult",
+    "CutResult",
     "DamageError",
     "Error",
+    "ExportResult",
     "FileError",
     "FormatError",
     "LimitError",
     "ReadOptions",
+    "Report",
     "SelectionError",
     "Sensor",
     "Table",
@@ -43,6 +47,8 @@ __all__ = [
     "UnsupportedError",
     "UsageError",
     "convert",
+    "cut",
+    "export",
     "open",
     "table_names",
 ]

@@ -25,7 +25,7 @@ def analyse(name: str, trace: _native.Trace, keywords: dict[str, Any]) -> Table:
         value = keywords.pop(_keyword(option), None)
         if value is None or value is False:
             continue
-        if kind == "trace":
+        if kind in ("trace", "traces"):
             traces += [other._trace for other in _several(value)]
         values[option] = [] if kind == "flag" else [str(one) for one in _several(value)]
     read = native_options(cast("ReadOptions", keywords), can_merge=True)

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import sys
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import SupportsIndex, TypedDict
@@ -9,6 +10,7 @@ from typing import SupportsIndex, TypedDict
 from otfmill import _native
 from otfmill._errors import UsageError
 
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Time = str | SupportsIndex | timedelta
 Names = str | Iterable[str]
 Places = str | SupportsIndex | Iterable[str | SupportsIndex]
@@ -29,6 +31,8 @@ class ReadOptions(TypedDict, total=False):
         By default one for each CPU that the process may use.
     memory, scratch
         The room for messages and waits, in bytes or as text such as "2GB", and the folder for the rest of them.
+    progress
+        Whether long work shows a bar on standard error. By default it does in a terminal or a notebook.
     """
 
     start: Time | None
@@ -44,6 +48,7 @@ class ReadOptions(TypedDict, total=False):
     threads: int | None
     memory: str | SupportsIndex | None
     scratch: str | os.PathLike[str] | None
+    progress: bool | None
 
 
 def whole_number(argument: str, value: SupportsIndex, allowed: range) -> int:
@@ -71,7 +76,7 @@ def chosen(argument: str, values: Places | None) -> list[str]:
     return listed
 
 
-def _nanoseconds(argument: str, time: Time | None) -> int | None:
+def nanoseconds(argument: str, time: Time | None) -> int | None:
     if time is None:
         return None
     if isinstance(time, str):
@@ -84,16 +89,20 @@ def _nanoseconds(argument: str, time: Time | None) -> int | None:
     return whole_number(argument, time, range(-(2**63), 2**63))
 
 
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
 def native_options(options: ReadOptions, *, can_merge: bool = False) -> _native.ReadOptions:
     for keyword in options:
         if keyword not in ReadOptions.__annotations__:
             raise TypeError(f"unexpected keyword {keyword!r}; a selection has {', '.join(ReadOptions.__annotations__)}")
     if options.get("merge") and not can_merge:
         raise UsageError("merge: only analyses merge regions; tables keep the recorded names")
-    ranks, memory = options.get("ranks"), options.get("memory")
+    ranks, memory, progress = options.get("ranks"), options.get("memory"), options.get("progress")
     return _native.ReadOptions(
-        from_ns=_nanoseconds("start", options.get("start")),
-        to_ns=_nanoseconds("end", options.get("end")),
+        from_ns=nanoseconds("start", options.get("start")),
+        to_ns=nanoseconds("end", options.get("end")),
         ranks=None if ranks is None else ",".join(chosen("ranks", ranks)),
         names=[
             chosen("process", options.get("process")),
@@ -107,4 +116,5 @@ def native_options(options: ReadOptions, *, can_merge: bool = False) -> _native.
         threads=whole_number("threads", options.get("threads") or 0, range(2**32)),
         memory=memory if memory is None or isinstance(memory, str) else f"{operator.index(memory)}B",
         scratch=os.fspath(options.get("scratch") or ""),
+        progress=_is_watched() if progress is None else bool(progress),
     )

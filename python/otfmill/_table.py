@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -28,10 +29,11 @@ class Table:
     An analysis holds its rows. A table from `Trace.table` holds none: each use reads the trace again, in batches.
     """
 
-    def __init__(self, rows: _native.Rows, notes: Sequence[str] = ()) -> None:
+    def __init__(self, rows: _native.Rows, notes: Sequence[str] = (), text: str | None = None) -> None:
         """Not for users: the methods of `Trace` make tables."""
         self._rows = rows
         self._notes = tuple(notes)
+        self._text = text
 
     @property
     def columns(self) -> list[str]:
@@ -68,6 +70,11 @@ class Table:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """A new stream of the rows, by the Arrow PyCapsule protocol, which lets it ignore the requested schema."""
         return self._rows.stream()
+
+    def _repr_html_(self) -> str:
+        """An analysis as its command prints it. A table of the trace is not read just to be shown."""
+        text = repr(self) if self._text is None else "\n".join([self._text, *self._notes])
+        return f"<pre>{html.escape(text)}</pre>"
 
     def __repr__(self) -> str:
         count = self._rows.count()

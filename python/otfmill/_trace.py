@@ -9,10 +9,9 @@ from typing import Any, Literal, Unpack
 
 from otfmill import _native
 from otfmill._analyses import add_analyses, analyse
-from otfmill._selection import Places, ReadOptions, native_options, whole_number, words
+from otfmill._report import Report
+from otfmill._selection import AnyPath, Names, Places, ReadOptions, chosen, native_options, whole_number, words
 from otfmill._table import Table
-
-AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,34 @@ class Trace:
         """What `otfmill info --json` prints: "duration_ns", "events", "events_by_kind", "metrics" and more."""
         return dict(json.loads(self._trace.info(native_options(options))))
 
-    def table(self, name: str, **options: Unpack[ReadOptions]) -> Table:
-        """One of the tables that `convert` writes, such as "calls", "metrics" or "locations"; see `table_names`."""
-        return Table(self._trace.table(name, native_options(options)))
+    def check(self, **options: Unpack[ReadOptions]) -> dict[str, Any]:
+        """What `otfmill check --json` prints: "events", and the lists "damage" and "anomalies". Neither raises."""
+        return dict(json.loads(_native.check(self._trace, native_options(options))))
+
+    def report(self, **options: Unpack[ReadOptions]) -> Report:
+        """The HTML report, to show in a notebook or to save."""
+        return Report(_native.report(self._trace, native_options(options, can_merge=True)), self._trace)
+
+    def table(self, name: str, *, columns: Names | None = None, **options: Unpack[ReadOptions]) -> Table:
+        """One of the tables that `convert` writes, such as "calls", "metrics" or "locations"; see `table_names`.
+
+        With `columns` it has only those, in that order, which saves time and memory.
+        """
+        return Table(self._trace.table(name, chosen("columns", columns), native_options(options)))
+
+    def summary(self, **options: Unpack[ReadOptions]) -> Table:
+        """What matters most about the run, in sentences. Each comes with the command that shows more."""
+        return analyse("summary", self._trace, {**options})
+
+    def efficiency(
+        self,
+        *others: "Trace",
+        weak: bool = False,
+        by: Literal["run", "process"] = "run",
+        **options: Unpack[ReadOptions],
+    ) -> Table:
+        """The POP efficiencies of this run and of the others, with their scaling against this one."""
+        return analyse("efficiency", self._trace, {"runs": others or None, "weak": weak, "by": by, **options})
 
     def profile(
         self,
@@ -90,9 +114,23 @@ class Trace:
         """Who sends how much to whom: MPI messages, or with `level="async"` active messages."""
         return analyse("comm", self._trace, {"by": by, "level": level, **options})
 
-    def waits(self, **options: Unpack[ReadOptions]) -> Table:
-        """The time that MPI calls spend waiting, by pattern, location, function and the peer that was waited for."""
-        return analyse("waits", self._trace, {**options})
+    def waits(
+        self,
+        *,
+        by: Literal["pair", "rank", "pattern", "peer", "path", "cause"] = "pair",
+        level: Literal["mpi", "threads", "gpu", "all"] = "mpi",
+        **options: Unpack[ReadOptions],
+    ) -> Table:
+        """Who waits for whom in MPI, for threads or for devices; with `by="cause"`, where the delays began."""
+        return analyse("waits", self._trace, {"by": by, "level": level, **options})
+
+    def gpu(self, *, by: Literal["device", "kernel", "transfer"] = "device", **options: Unpack[ReadOptions]) -> Table:
+        """How busy the GPUs are, with their kernels and copies."""
+        return analyse("gpu", self._trace, {"by": by, **options})
+
+    def io(self, *, by: Literal["file", "rank", "layer"] = "file", **options: Unpack[ReadOptions]) -> Table:
+        """What is read and written, and how fast. Do not add layers up."""
+        return analyse("io", self._trace, {"by": by, **options})
 
     def critical_path(self, *, by: Literal["name", "segment"] = "name", **options: Unpack[ReadOptions]) -> Table:
         """What to speed up so that the run gets shorter: the path's time in each region, or its segments."""

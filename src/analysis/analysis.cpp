@@ -15,7 +15,7 @@ Result run(const Start& start, const trace::Archive& archive, const ReadOptions&
 Result with_notes_of(const scan::Scanner& scanner, Result result) {
   if (result.table.rows() == 0 && !base::has_kind(result.notes, NoteKind::no_data))
     result.notes.push_back({NoteKind::no_data, "No data: the selection holds nothing that this analysis counts."});
-  base::append(result.notes, scanner.notes());
+  if (!result.has_notes_as_rows) base::append(result.notes, scanner.notes());
   std::ranges::stable_sort(result.notes, {}, &base::Note::kind);
   return result;
 }

@@ -21,6 +21,8 @@ struct Result {
   std::vector<table::Batch> more{};
   /// For a comparison of runs.
   std::optional<std::int64_t> runtime_ns{};
+  /// Whether the rows say all that the scanner's notes would.
+  bool has_notes_as_rows = false;
 };
 
 /// Called after each pass of the scan. It gives the result, or else has added the consumers of another pass.

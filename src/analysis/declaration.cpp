@@ -29,7 +29,8 @@ Arguments::Arguments(std::span<const Option> options, Values values, bool for_pe
     const auto option = std::ranges::find(options, name, &Option::name);
     if (option == options.end()) throw UsageError(fmt::format("the analysis has no option '{}'", name));
     const bool is_flag = option->kind == Option::Kind::flag;
-    if (option->kind != Option::Kind::values && given.size() != (is_flag ? 0 : 1))
+    const bool repeats = option->kind == Option::Kind::values || option->kind == Option::Kind::traces;
+    if (!repeats && given.size() != (is_flag ? 0 : 1))
       throw UsageError(fmt::format("{}: it takes {} value", name, is_flag ? "no" : "one"));
     if (option->choices.empty()) continue;
     const auto choice = std::ranges::find(option->choices, base::lower_case(given[0]));
@@ -52,7 +53,7 @@ double parse_number(std::string_view option, std::string_view text) {
 }
 
 std::vector<std::string> Declaration::other_traces(const Arguments& arguments) const {
-  const auto option = std::ranges::find(options, Option::Kind::trace, &Option::kind);
+  const auto option = std::ranges::find_if(options, [](const Option& one) { return one.kind >= Option::Kind::trace; });
   return option == options.end() ? std::vector<std::string>() : arguments.all(option->name);
 }
 

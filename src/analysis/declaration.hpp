@@ -16,6 +16,7 @@ struct Option {
     value,   ///< It is given at most once.
     values,  ///< It may be repeated.
     trace,   ///< Another run, which is analysed in the same way.
+    traces,  ///< Any number of those. On the command line they follow the first trace.
   };
 
   /// As on the command line, without the dashes.

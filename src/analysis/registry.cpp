@@ -3,18 +3,21 @@
 
 #include "analysis/comm/comm.hpp"
 #include "analysis/critical_path/critical_path.hpp"
+#include "analysis/efficiency/efficiency.hpp"
 #include "analysis/energy/energy.hpp"
 #include "analysis/gpu/gpu.hpp"
 #include "analysis/io/io.hpp"
 #include "analysis/profile/profile.hpp"
+#include "analysis/summary/summary.hpp"
 #include "analysis/waits/waits.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::analysis {
 
 std::span<const Declaration> declarations() {
-  static const std::vector all{declare_profile(), declare_comm(), declare_waits(), declare_critical_path(),
-                               declare_gpu(),     declare_io(),   declare_energy()};
+  static const std::vector all{declare_summary(), declare_profile(), declare_efficiency(),
+                               declare_comm(),    declare_waits(),   declare_critical_path(),
+                               declare_gpu(),     declare_io(),      declare_energy()};
   return all;
 }
 

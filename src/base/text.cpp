@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <utf8.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <initializer_list>
 #include <iterator>
@@ -48,6 +50,17 @@ std::string printable(std::string_view bytes) {
   return shown;
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char byte) {
+    return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
+           std::string_view("_%+,./:=@-").find(byte) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string quoted = "'";
+  for (const char byte : text) quoted += byte == '\'' ? std::string("'\\''") : std::string(1, byte);
+  return quoted + "'";
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {
@@ -68,5 +81,7 @@ std::string counted(std::uint64_t number, std::string_view noun) {
 std::string duration_text(double nanoseconds) { return in_thousands(nanoseconds, {"ns", "µs", "ms", "s"}); }
 
 std::string size_text(double bytes) { return in_thousands(bytes, {"B", "kB", "MB", "GB", "TB"}); }
+
+std::string energy_text(double joules) { return in_thousands(joules, {"J", "kJ", "MJ", "GJ"}); }
 
 }  // namespace otfmill::base

@@ -17,6 +17,9 @@ std::string printable(std::string_view bytes);
 /// Whether a byte of UTF-8 is the first of its character.
 constexpr bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }
 
+/// In quotes, unless a shell takes it as one word without.
+std::string shell_word(std::string_view text);
+
 std::string lower_case(std::string_view text);
 
 /// Such as "16,722,848".
@@ -30,5 +33,8 @@ std::string duration_text(double nanoseconds);
 
 /// Such as "233 MB", in powers of 1000.
 std::string size_text(double bytes);
+
+/// Such as "20.9 kJ".
+std::string energy_text(double joules);
 
 }  // namespace otfmill::base

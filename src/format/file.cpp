@@ -50,7 +50,7 @@ File::~File() {
 
 std::uint64_t File::size() const {
   if (part_) return part_->bytes;
-  struct stat status{};
+  struct stat status {};
   if (::fstat(descriptor_, &status) != 0) throw_file_error(path_, "read", errno);
   return static_cast<std::uint64_t>(status.st_size);
 }

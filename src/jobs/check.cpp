@@ -53,6 +53,11 @@ CheckReport check(const trace::Archive& archive, const ReadOptions& options) {
   return {scanner.report().events, plan.files.size(), scanner.report().findings, scanner.warnings()};
 }
 
+CheckReport check_whole(const trace::Archive& archive, const ReadOptions& options) {
+  return archive.salvage() ? check(archive, options)
+                           : check(trace::Archive(archive.path(), {.salvage = true}), options);
+}
+
 std::string check_text(const trace::Archive& archive, const CheckReport& report) {
   const trace::Findings& findings = report.findings;
   std::string text;

@@ -20,6 +20,9 @@ struct CheckReport {
 /// first.
 CheckReport check(const trace::Archive& archive, const ReadOptions& options = {});
 
+/// Finds all damage, whether or not the archive was opened for salvaging.
+CheckReport check_whole(const trace::Archive& archive, const ReadOptions& options);
+
 std::string check_text(const trace::Archive& archive, const CheckReport& report);
 
 }  // namespace otfmill::jobs

@@ -10,6 +10,11 @@ namespace {
   throw UsageError("the column '" + std::string(column.name()) + "' holds no " + wanted);
 }
 
+template <class Number>
+std::span<const Number> cells_as(const table::Cells& column) {
+  return {reinterpret_cast<const Number*>(column.cells.data()), column.cells.size()};
+}
+
 }  // namespace
 
 std::string_view Column::name() const { return batch_->schema->columns[index_].name; }
@@ -18,10 +23,17 @@ ColumnType Column::type() const { return batch_->schema->columns[index_].type; }
 
 bool Column::is_null(std::size_t row) const { return batch_->columns[index_].is_null(row); }
 
-std::int64_t Column::integer(std::size_t row) const {
+std::span<const std::int64_t> Column::integers() const {
   if (type() == ColumnType::float64 || type() == ColumnType::text) refuse_cell(*this, "integers");
-  return batch_->columns[index_].integer(row);
+  return cells_as<std::int64_t>(batch_->columns[index_]);
 }
+
+std::span<const double> Column::reals() const {
+  if (type() != ColumnType::float64) refuse_cell(*this, "floating-point numbers");
+  return cells_as<double>(batch_->columns[index_]);
+}
+
+std::int64_t Column::integer(std::size_t row) const { return integers()[row]; }
 
 double Column::real(std::size_t row) const {
   const table::Cells& cells = batch_->columns[index_];

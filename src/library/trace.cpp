@@ -1,7 +1,6 @@
 #include "otfmill/trace.hpp"
 
 #include "base/threads.hpp"
-#include "jobs/convert.hpp"
 #include "library/event_sources.hpp"
 #include "library/table_source.hpp"
 #include "trace/archive.hpp"
@@ -67,11 +66,6 @@ void Trace::scan(const std::function<void(unsigned, Stream<Event>&)>& visit, con
 
 Stream<Table> Trace::table(const std::string& name, const ReadOptions& options) const {
   return library::table_batches(*this, name, options);
-}
-
-ConvertResult convert(const Trace& trace, const std::string& folder, const ConvertOptions& options,
-                      const ReadOptions& read) {
-  return jobs::convert(trace.internal(), {folder, options, read}).result();
 }
 
 }  // namespace otfmill

@@ -31,10 +31,12 @@ Devices::Devices(const trace::Archive& archive)
     const trace::Region& region = regions_[index];
     const bool marks_idling = regions_.name(index) == "COMPUTE IDLE" || regions_.name(index) == "GPU IDLE";
     const bool waits = region.role == RegionRole::barrier || region.role == RegionRole::implicit_barrier;
-    const bool no_work = marks_idling || waits || region.role == RegionRole::artificial || region.paradigm == Paradigm::measurement_system;
+    const bool no_work = marks_idling || waits || region.role == RegionRole::artificial ||
+                         region.paradigm == Paradigm::measurement_system;
     // These roles are the constructs of OpenMP.
-    const Kind work = region.role >= RegionRole::loop && region.role <= RegionRole::task_wait ? Kind::construct : Kind::kernel;
-kinds_.push_back(no_work ? Kind::no_work : work);
+    const Kind work =
+        region.role >= RegionRole::loop && region.role <= RegionRole::task_wait ? Kind::construct : Kind::kernel;
+    kinds_.push_back(no_work ? Kind::no_work : work);
   }
 }
 

@@ -25,7 +25,8 @@ class Devices {
   /// `none` unless the location is a stream.
   [[nodiscard]] std::uint32_t of(const trace::Location& location) const { return by_location_[location.index]; }
 
-  /// Of a call on a stream. Barriers and marks of idle time are no kernels, nor are the OpenMP constructs inside a kernel.
+  /// Of a call on a stream. Barriers and marks of idle time are no kernels, nor are the OpenMP constructs inside a
+  /// kernel.
   [[nodiscard]] bool is_kernel(std::uint32_t region, bool nested) const {
     if (region >= kinds_.size()) return regions_[region].role != RegionRole::artificial;
     return kinds_[region] == Kind::kernel || (kinds_[region] == Kind::construct && !nested);

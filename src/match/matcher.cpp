@@ -35,9 +35,7 @@ void Matcher::find_spans() {
     end = std::max(end, own.finalize_start);
   }
   span_ = all.value_or(span_);
-  const trace::Window window = scanner_.filter().window;
-  run_ = span_.within({window.from != trace::Window{}.from ? window.from : start.value_or(span_.from),
-                       window.to != trace::Window{}.to ? window.to : end.value_or(span_.to)});
+  run_ = measured_run(span_, scanner_.filter().window, start, end);
 }
 
 std::size_t Matcher::owner_of(std::uint32_t process) const {

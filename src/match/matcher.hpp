@@ -30,7 +30,7 @@ class Matcher {
   [[nodiscard]] const std::vector<std::uint32_t>& main_threads() const { return main_threads_; }
   /// From the first event of any thread to the last.
   [[nodiscard]] trace::Window span() const { return span_; }
-  /// The selection's window or, where that is open, from the last end of MPI_Init to the last start of MPI_Finalize.
+  /// See `measured_run`.
   [[nodiscard]] trace::Window run() const { return run_; }
   /// Whether the location is its process's main thread, or communicates.
   [[nodiscard]] bool is_lead_thread(const trace::Location& location) const {

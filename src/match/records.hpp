@@ -81,6 +81,13 @@ struct Operation {
 
 inline bool is_probe(const Operation* end) { return end != nullptr && (end->flags & Operation::probe) != 0; }
 
+/// Whether a send's call lasted from before its receive was posted until after. Only then does a trace show that it may
+/// have needed the receiver.
+inline bool awaits_receiver(const Operation& send, const Operation& receive) {
+  return (receive.flags & (Operation::probe | Operation::posted_earlier)) == 0 && send.completing.region != no_index &&
+         send.completing.start < receive.posting.start && receive.posting.start < send.completing.end;
+}
+
 /// Of two equally long waits in one call, the earlier pattern counts.
 enum class WaitPattern : std::uint32_t {  // NOLINT(performance-enum-size): a `Wait` must have no padding.
   late_sender,

@@ -48,6 +48,14 @@ Role role_of(const trace::Region& region, std::string_view text) {
 
 }  // namespace
 
+trace::Window measured_run(trace::Window events, trace::Window window, std::optional<std::int64_t> last_init_end,
+                           std::optional<std::int64_t> last_finalize_start) {
+  if (!window.is_whole()) return events.within(window);
+  const std::int64_t start = last_init_end.value_or(events.from);
+  const std::int64_t end = last_finalize_start.value_or(events.to);
+  return events.within({start, end > start ? end : events.to});
+}
+
 Roles::Roles(const scan::Scanner& scanner) {
   const trace::Regions& regions = scanner.archive().regions();
   for (std::size_t index = 0; index < regions.defined().size(); ++index)

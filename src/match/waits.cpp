@@ -14,8 +14,7 @@ struct CandidateFinder {
     const std::int64_t end = std::min(awaited.start, own.end);
     if (end <= own.start || own.region == no_index || roles[own.region] == Role::mpi_poll) return;
     // These need not block at all, so one that had returned by then did not wait.
-    if ((pattern == WaitPattern::late_receiver || pattern == WaitPattern::management) && own.end <= awaited.start)
-      return;
+    if (pattern == WaitPattern::management && own.end <= awaited.start) return;
     out.add({own.location, 0},
             {{own.start, end, own.location, awaited.location, own.region, pattern}, awaited.start - end});
   }
@@ -23,8 +22,7 @@ struct CandidateFinder {
   void add_message(const Operation* send, const Operation* receive) {
     if (send == nullptr || receive == nullptr) return;
     consider(receive->completing, send->posting, WaitPattern::late_sender);
-    if ((receive->flags & (Operation::probe | Operation::posted_earlier)) == 0)
-      consider(send->completing, receive->posting, WaitPattern::late_receiver);
+    if (awaits_receiver(*send, *receive)) consider(send->completing, receive->posting, WaitPattern::late_receiver);
   }
 
   void add_collective(std::span<const Operation> parts) {

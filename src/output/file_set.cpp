@@ -93,8 +93,9 @@ void FileSet::Writer::add(const std::string& file, const Batch& batch, bool gath
   const bool small = batch.rows() < few_rows && (gather || ++small_batches_[file] > many_blocks_in_a_unit);
   if (batch.rows() == 0 || small || files_.is_crowded(file))
     return entries_.push_back({file, batch.schema, std::nullopt, batch});
-  table::each_slice(batch,
-                    [&](const Batch& slice) { entries_.push_back({file, batch.schema, encode(slice), std::nullopt}); });
+  table::each_slice(batch, [&](const Batch& slice) {
+    entries_.push_back({file, batch.schema, encode(slice), std::nullopt});
+  });
 }
 
 void FileSet::Writer::close(const std::string& file) {

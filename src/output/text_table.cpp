@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "base/names_shown.hpp"
 #include "base/text.hpp"
@@ -18,9 +20,23 @@ constexpr std::size_t rows_of_a_tree = 30;
 constexpr std::size_t rows_of_a_section = 5;
 constexpr std::size_t most_sections = 32;
 constexpr std::size_t longest_text = 52;
+constexpr std::size_t paragraph_width = 84;
 constexpr std::size_t deepest_indent = 24;
 
 std::size_t characters_in(std::string_view text) { return std::ranges::count_if(text, base::starts_character); }
+
+/// Broken at spaces.
+std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines;
+  while (text.size() > width) {
+    const std::size_t space = std::min(text.rfind(' ', width), text.find(' ', width));
+    if (space == std::string_view::npos) break;
+    lines.emplace_back(text.substr(0, space));
+    text.remove_prefix(space + 1);
+  }
+  lines.emplace_back(text);
+  return lines;
+}
 
 /// By the code of each text in the column.
 std::unordered_map<std::uint64_t, std::string> labels_of(const table::Batch& table, std::size_t column,
@@ -82,6 +98,8 @@ class TextTable {
   }
 
   std::string text() {
+    if (table_.schema->text_form == table::TextForm::paragraphs) return paragraphs();
+    if (table_.schema->text_form == table::TextForm::columns) return transposed();
     Line& headings = lines_.emplace_back();
     for (const std::size_t column : columns_) headings.cells.push_back(heading_of(table_.schema->columns[column].name));
     std::size_t sections = 0;
@@ -91,7 +109,7 @@ class TextTable {
       add_section(begin, end);
       begin = end;
     }
-    std::string text = aligned();
+    std::string text = aligned([&](std::size_t place) { return is_text(columns_[place]); });
     if (shown_ == table_.rows()) return text;
     return text + fmt::format("... and {}; --top 0 shows all\n", base::counted(table_.rows() - shown_, "more row"));
   }
@@ -167,8 +185,35 @@ class TextTable {
     shown_ += rows.size();
   }
 
-  [[nodiscard]] std::string aligned() const {
-    std::vector<std::size_t> widths(columns_.size());
+  [[nodiscard]] bool is_text(std::size_t column) const {
+    return table_.schema->columns[column].type == ColumnType::text;
+  }
+
+  std::string transposed() {
+    for (const std::size_t column : columns_) {
+      Line& line = lines_.emplace_back(Line{{heading_of(table_.schema->columns[column].name)}, ""});
+      for (std::size_t row = 0; row < table_.rows(); ++row) line.cells.push_back(cell_text(column, row));
+    }
+    return aligned([](std::size_t place) { return place == 0; });
+  }
+
+  /// The last cell is not broken into lines, so that it can be copied.
+  std::string paragraphs() {
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      std::string heading = cell_text(columns_[0], row);
+      std::string gap = row > 0 ? "\n" : "";
+      for (const std::size_t column : std::span(columns_).subspan(1)) {
+        const std::size_t width = column == columns_.back() ? SIZE_MAX : paragraph_width;
+        for (std::string& line : wrapped(base::printable(table_.text(column, row)), width))
+          lines_.push_back({{std::exchange(heading, ""), std::move(line)}, std::exchange(gap, "")});
+      }
+    }
+    return aligned([](std::size_t /*place*/) { return true; });
+  }
+
+  template <class IsToTheLeft>
+  [[nodiscard]] std::string aligned(IsToTheLeft is_to_the_left) const {
+    std::vector<std::size_t> widths(lines_.empty() ? 0 : lines_[0].cells.size());
     for (const Line& line : lines_) {
       for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], characters_in(line.cells[i]));
     }
@@ -178,8 +223,7 @@ class TextTable {
       for (std::size_t i = 0; i < widths.size(); ++i) {
         const bool last = i + 1 == widths.size();
         const std::string padding(widths[i] - characters_in(line.cells[i]), ' ');
-        const bool to_the_left = table_.schema->columns[columns_[i]].type == ColumnType::text;
-        text += to_the_left ? line.cells[i] + (last ? "" : padding) : padding + line.cells[i];
+        text += is_to_the_left(i) ? line.cells[i] + (last ? "" : padding) : padding + line.cells[i];
         text += last ? "\n" : "  ";
       }
     }

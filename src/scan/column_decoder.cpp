@@ -61,7 +61,8 @@ std::size_t read_number_records(const NumberRecords& records, std::uint64_t* __r
 
 constexpr auto number_readers = []<std::size_t... Fields>(std::index_sequence<Fields...>) {
   return std::array{&read_number_records<Fields>...};
-}(std::make_index_sequence<NumberRecords::most_fields + 1>());
+}
+(std::make_index_sequence<NumberRecords::most_fields + 1>());
 
 /// Returns how many rows it has decoded. It leaves out those near the end of the bytes, where it could read too far.
 std::size_t decode_numbers(const format::ChunkReader& chunk, const format::RecordType& type,

@@ -44,6 +44,7 @@ std::vector<EventFile> ends_of(const std::vector<EventFile>& files) {
 
 Scanner::Scanner(const trace::Archive& archive, const ReadOptions& read, trace::Filter filter, DecodeOptions options)
     : archive_(archive),
+      selection_(read.selection),
       filter_(std::move(filter)),
       options_(std::move(options)),
       threads_(base::thread_count(read.threads)),

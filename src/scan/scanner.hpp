@@ -26,6 +26,8 @@ class Scanner {
 
   [[nodiscard]] const trace::Archive& archive() const { return archive_; }
   [[nodiscard]] const trace::Filter& filter() const { return filter_; }
+  /// What the user asked for.
+  [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] unsigned threads() const { return threads_; }
 
   [[nodiscard]] Scratch& scratch() const { return *scratch_; }
@@ -92,6 +94,7 @@ class Scanner {
   void enlist(Consumer& consumer);
 
   const trace::Archive& archive_;
+  Selection selection_;
   trace::Filter filter_;
   DecodeOptions options_;
   unsigned threads_;

@@ -98,6 +98,13 @@ ColumnSchema bytes_column(std::string name, std::string doc);
 /// Of MPI ranks, which may be unknown.
 ColumnSchema rank_column(std::string name, std::string doc);
 
+/// How text sets out a table's rows.
+enum class TextForm : std::uint8_t {
+  lines,
+  columns,     ///< For few rows with many cells.
+  paragraphs,  ///< For sentences: the first cell is a heading, and the others stand beside it.
+};
+
 struct Schema {
   std::string name;
   std::string doc;
@@ -108,6 +115,7 @@ struct Schema {
   std::string weight{};
   /// Whether the rows are a tree in depth-first order, with `parent`, `depth` and `name`.
   bool is_tree = false;
+  TextForm text_form = TextForm::lines;
 
   /// Throws `UsageError` if there is no such column.
   [[nodiscard]] std::size_t index_of(std::string_view column) const;

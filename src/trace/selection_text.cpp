@@ -10,6 +10,13 @@
 #include "otfmill/error.hpp"
 
 namespace otfmill::trace {
+namespace {
+
+void add_options(std::vector<std::string>& arguments, const char* flag, const std::vector<std::string>& values) {
+  for (const std::string& value : values) arguments.push_back(fmt::format("--{}={}", flag, value));
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
@@ -86,6 +93,38 @@ std::string ranks_text(std::vector<std::uint32_t> ranks) {
     if (ranks[end - 1] != ranks[first]) text += fmt::format("-{}", ranks[end - 1]);
   }
   return text;
+}
+
+std::vector<std::string> window_arguments(const Selection& selection) {
+  std::vector<std::string> arguments;
+  if (selection.from_ns) arguments.push_back(fmt::format("--from={}ns", *selection.from_ns));
+  if (selection.to_ns) arguments.push_back(fmt::format("--to={}ns", *selection.to_ns));
+  return arguments;
+}
+
+std::vector<std::string> place_arguments(const Selection& selection) {
+  std::vector<std::string> arguments;
+  for (const auto [first, last] : selection.ranks) {
+    const std::string range = first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
+    if (arguments.empty()) {
+      arguments.push_back("--ranks=" + range);
+    } else {
+      arguments[0] += "," + range;
+    }
+  }
+  add_options(arguments, "process", selection.processes);
+  add_options(arguments, "location", selection.locations);
+  return arguments;
+}
+
+std::vector<std::string> name_arguments(const Selection& selection) {
+  std::vector<std::string> arguments;
+  add_options(arguments, "metric", selection.metrics);
+  add_options(arguments, "region", selection.regions);
+  add_options(arguments, "exclude-region", selection.exclude_regions);
+  add_options(arguments, "exclude-paradigm", selection.exclude_paradigms);
+  add_options(arguments, "merge", selection.merge);
+  return arguments;
 }
 
 }  // namespace otfmill::trace

@@ -3,6 +3,7 @@
 // Times, sizes and ranks as users type them. The parsers throw `UsageError`.
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +22,13 @@ std::vector<RankRange> parse_ranks(std::string_view text);
 
 /// The reverse of that.
 std::string ranks_text(std::vector<std::uint32_t> ranks);
+
+/// The command-line arguments that give a selection's time window.
+std::vector<std::string> window_arguments(const Selection& selection);
+/// Those that choose its ranks, processes and locations.
+std::vector<std::string> place_arguments(const Selection& selection);
+/// Those that choose its regions and metrics.
+std::vector<std::string> name_arguments(const Selection& selection);
 
 std::string_view trimmed(std::string_view text);
 

@@ -61,16 +61,16 @@ std::string describe_losses(const Locations& locations, const Findings& findings
   return text + fmt::format("{:.3g}% of the trace's events are lost", 100 * lost / declared);
 }
 
-std::string count_anomalies(const Findings& findings) {
+}  // namespace
+
+std::string anomaly_counts(const Findings& findings) {
   std::vector<std::string> counts;
   for (std::size_t kind = 0; kind < anomaly_kinds().size(); ++kind) {
     if (const std::uint64_t total = findings.count(static_cast<Anomaly>(kind)))
       counts.push_back(fmt::format("{} {}", base::with_separators(total), anomaly_kinds()[kind].name));
   }
-  return fmt::format("anomalies: {}; see `otfmill check`", fmt::join(counts, ", "));
+  return fmt::to_string(fmt::join(counts, ", "));
 }
-
-}  // namespace
 
 base::Notes warnings(const Archive& archive, const Findings& findings) {
   constexpr std::size_t most_shown = 20;
@@ -83,7 +83,8 @@ base::Notes warnings(const Archive& archive, const Findings& findings) {
     const std::string more = base::counted(damage.size() - most_shown, "more place");
     notes.push_back({NoteKind::damage, fmt::format("damage in {}; `otfmill check` lists all", more)});
   }
-  if (!findings.anomalies.empty()) notes.push_back({NoteKind::anomaly, count_anomalies(findings)});
+  if (!findings.anomalies.empty())
+    notes.push_back({NoteKind::anomaly, "anomalies: " + anomaly_counts(findings) + "; see `otfmill check`"});
   return notes;
 }
 

@@ -9,4 +9,7 @@ namespace otfmill::trace {
 /// a count of the anomalies.
 base::Notes warnings(const Archive& archive, const Findings& findings);
 
+/// Such as "2 lost_leave, 1 overlapping_call".
+std::string anomaly_counts(const Findings& findings);
+
 }  // namespace otfmill::trace

@@ -1,6 +1,6 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 
-otfmill_add_layer(view USES otfmill_analysis PRIVATE otfmill_http)
+otfmill_add_layer(view USES otfmill_analysis)
 target_include_directories(otfmill_view SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)

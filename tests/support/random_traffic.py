@@ -8,7 +8,7 @@ from support.mpi_calls import collective, complete, post_receive, receive, send
 
 
 class Traffic:
-    """Each round, every rank sends to some others, and then receives in a random order. Some rounds end in a barrier."""
+    """Each round, every rank sends to some others and receives in a random order. Some rounds end in a barrier."""
 
     def __init__(self, seed, ranks, rounds):
         self.archive = Archive()

@@ -107,9 +107,7 @@ base::Notes sensor_notes(const trace::Archive& archive, const Sensors& sensors) 
   }
   std::vector<std::string> notes;
   if (two_dies) notes.emplace_back("Each GPU is taken to be two devices with one sensor, as an MI250X is.");
-  if (several_zones)
-    notes.emplace_back(
-        "One powercap zone may contain another, as psys does the packages: check before adding them up.");
+  if (several_zones) notes.emplace_back(nested_zones_note);
   if (failed > 0) notes.push_back(fmt::format("Left out {}.", base::counted(failed, "failed reading")));
   if (wraps > 0) notes.push_back(fmt::format("Counters wrapped round {}.", base::counted(wraps, "time")));
   if (restarts > 0) {

@@ -22,20 +22,22 @@ Result rows_by_device(const scan::Scanner& scanner, const DeviceUse& use) {
   Result result{table::Batch(table::make_schema(
       {.name = "gpu_devices",
        .doc = "How busy each process keeps its devices.",
-       .columns =
-           {column("process", text, "The process's name.")
-                .from(scanner.archive().locations().process_names())
-                .titled("Process"),
-            table::rank_column("rank", "In MPI_COMM_WORLD.").as(table::InText::hidden),
-            column("device", text, "The device's name.").titled("Device"),
-            column("kernels", int64, "How many ran.").titled("Kernels"),
-            time_column("busy_ns", "The time in which some kernel runs.").titled("Busy"),
-            time_column("idle_ns", "The rest of the run.").titled("Idle"),
-            column("utilisation_percent", float64, "Of the run.").or_null().in(table::Unit::percent).titled("Utilisation"),
-            column("transfers", int64, "The copies from, to and within it.").titled("Copies"),
-            table::bytes_column("bytes", "Their size.").titled("Volume"),
-            time_column("copy_ns", "The time in which some copy runs.").titled("Copying"),
-            time_column("overlap_ns", "The part of that in which a kernel runs too.").titled("Overlap")},
+       .columns = {column("process", text, "The process's name.")
+                       .from(scanner.archive().locations().process_names())
+                       .titled("Process"),
+                   table::rank_column("rank", "In MPI_COMM_WORLD.").as(table::InText::hidden),
+                   column("device", text, "The device's name.").titled("Device"),
+                   column("kernels", int64, "How many ran.").titled("Kernels"),
+                   time_column("busy_ns", "The time in which some kernel runs.").titled("Busy"),
+                   time_column("idle_ns", "The rest of the run.").titled("Idle"),
+                   column("utilisation_percent", float64, "Of the run.")
+                       .or_null()
+                       .in(table::Unit::percent)
+                       .titled("Utilisation"),
+                   column("transfers", int64, "The copies from, to and within it.").titled("Copies"),
+                   table::bytes_column("bytes", "Their size.").titled("Volume"),
+                   time_column("copy_ns", "The time in which some copy runs.").titled("Copying"),
+                   time_column("overlap_ns", "The part of that in which a kernel runs too.").titled("Overlap")},
        .weight = "busy_ns"}))};
   if (std::ranges::none_of(use.sums().devices, &DeviceSums::has_events)) return result;
   const trace::Window events = scanner.find_span().value_or(trace::Window{0, 0});

@@ -124,7 +124,7 @@ class ProfileTableMaker {
   }
 
   /// By bin, then the longest first.
-  [[nodiscard]] std::vector<std::uint32_t> sorted(const SumRows& rows, Int128 CallSums::* time) const {
+  [[nodiscard]] std::vector<std::uint32_t> sorted(const SumRows& rows, Int128 CallSums::*time) const {
     std::vector<std::tuple<std::uint32_t, Int128, std::uint32_t, std::uint32_t>> keys;
     keys.reserve(rows.size());
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
@@ -256,7 +256,8 @@ Result profile_result(const scan::Scanner& scanner, const Profiler& profiler) {
   note(profiler.sums().failed_readings, "reading", " of counters left out: not a finite number.");
   const ProfileLayout& layout = profiler.layout();
   if (layout.options.outside && std::ranges::any_of(layout.selected_threads, [](auto threads) { return threads > 1; }))
-    result.notes.push_back({NoteKind::remark, "(outside any call) includes the idle time of all threads and GPU streams."});
+    result.notes.push_back(
+        {NoteKind::remark, "(outside any call) includes the idle time of all threads and GPU streams."});
   const auto selected = static_cast<std::uint64_t>(std::ranges::count_if(layout.selected_threads, std::identity()));
   if (const std::uint64_t present = profiler.sums().closed_groups; present > 0 && present < selected) {
     result.notes.push_back(

@@ -31,7 +31,8 @@ void pack_pairs(const Pairs& pairs, unsigned char* __restrict to) {
 
 constexpr auto pair_packers = []<unsigned... Widths>(std::integer_sequence<unsigned, Widths...>) {
   return std::array{&pack_pairs<2 * (Widths + 1)>...};
-}(std::make_integer_sequence<unsigned, 32>());
+}
+(std::make_integer_sequence<unsigned, 32>());
 
 /// Vector code joins neighbours, which halves the work that is left.
 OTFMILL_VECTORISED void pack_group_of(const std::uint32_t* values, std::uint32_t base, unsigned width,

@@ -5,6 +5,7 @@
 
 #include "base/in_order.hpp"
 #include "base/text.hpp"
+#include "otfmill/error.hpp"
 #include "view/export/counter_points.hpp"
 #include "view/slice_marks.hpp"
 
@@ -143,8 +144,17 @@ void write_instants(const ExportJob& job, const WriteBytes& write) {
 
 }  // namespace
 
+ExportFormat export_format(const std::string& path, const std::string& name) {
+  const std::string word = base::lower_case(name.empty() ? path.substr(path.rfind('.') + 1) : name);
+  if (word == "pftrace" || word == "perfetto-trace") return ExportFormat::perfetto;
+  if (word == "json") return ExportFormat::chrome_json;
+  if (!name.empty()) throw UsageError("format: '" + name + "' is not one of pftrace, json");
+  throw UsageError(path + ": the name must end in .pftrace or .json, unless --format is given");
+}
+
 ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& options, const ReadOptions& read,
                            const WriteBytes& write) {
+  if (options.min_duration_ns < 0) throw UsageError("--min-duration cannot be negative");
   ExportSummary summary;
   const WriteBytes write_and_count = [&](std::string_view bytes) {
     summary.bytes += bytes.size();

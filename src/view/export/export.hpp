@@ -16,6 +16,9 @@ namespace otfmill::view {
 
 enum class ExportFormat : std::uint8_t { perfetto, chrome_json };
 
+/// By `name` or, if that is empty, by the file's extension. Throws `UsageError`.
+ExportFormat export_format(const std::string& path, const std::string& name);
+
 struct ExportOptions {
   ExportFormat format = ExportFormat::perfetto;
   /// Shorter calls are left out, and with them their messages.

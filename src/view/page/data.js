@@ -83,6 +83,7 @@
  * @property {Record<string, HeatMap>} heatMaps
  * @property {Record<string, number>} totals By "table.column".
  * @property {Section[]} sections
+ * @property {{topic: string, text: string, section: string, command: string}[]} findings
  * @property {string[]} cautions What is missing, or may mislead.
  * @property {{name: string, meaning: string, count: number}[]} anomalies
  * @property {string[]} damage
@@ -128,15 +129,6 @@ export function rowsOf(name) {
       }),
     ),
   );
-}
-
-/**
- * @param {Row[]} rows
- * @param {(row: Row) => number} measure
- * @returns {Row | undefined}
- */
-export function largestRow(rows, measure) {
-  return rows.length === 0 ? undefined : rows.reduce((best, row) => (measure(row) > measure(best) ? row : best));
 }
 
 /**

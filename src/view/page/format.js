@@ -181,11 +181,6 @@ export function wordsOf(identifier) {
   return identifier.replaceAll("_", " ").replace("nxn", "N×N");
 }
 
-/** @param {number | null} rank */
-export function rankText(rank) {
-  return rank === null ? "an unknown rank" : `rank ${rank}`;
-}
-
 /**
  * Quoted for a POSIX shell, where need be.
  * @param {string} word

@@ -1,6 +1,5 @@
 #include "view/report/contents.hpp"
 
-#include "analysis/declaration.hpp"
 #include "analysis/profile/profile.hpp"
 #include "view/report/flame.hpp"
 
@@ -12,25 +11,6 @@ using table::Batch;
 constexpr std::size_t most_profile_rows = 5000;
 constexpr std::size_t most_flame_nodes = 8000;
 constexpr std::size_t most_table_rows = 1000;
-
-/// One of the tables that the analyses declare for the report.
-struct Part {
-  std::string section;
-  std::string name;
-  analysis::Step step;
-};
-
-std::vector<Part> start_parts(scan::Scanner& scanner) {
-  std::vector<Part> parts;
-  for (const analysis::Declaration& declaration : analysis::declarations()) {
-    for (const analysis::ReportSection& section : declaration.sections) {
-      if (section.applies != nullptr && !section.applies(scanner.archive())) continue;
-      for (const auto& [name, title, values] : section.tables)
-        parts.push_back({section.name, name, declaration.configure({declaration.options, values, true})(scanner)});
-    }
-  }
-  return parts;
-}
 
 void add_table(const std::string& name, const Batch& table, Contents& contents) {
   if (table.rows() == 0) return;
@@ -46,17 +26,17 @@ void add_table(const std::string& name, const Batch& table, Contents& contents) 
   if (table.schema->name == "comm") contents.heat_maps[name] = heat_map(table);
 }
 
-/// Takes the results that are ready, and leaves the parts that need another pass.
-void collect(scan::Scanner& scanner, std::vector<Part>& parts, Contents& contents) {
-  std::erase_if(parts, [&](const Part& part) {
-    std::optional<analysis::Result> result = part.step();
-    if (!result) return false;
-    std::erase_if(result->notes, [](const base::Note& note) { return note.kind == base::Note::Kind::no_data; });
-    add_table(part.name, result->table, contents);
-    base::append(contents.notes[part.section], result->notes);
-    if (part.name == "profile") read_timeline(scanner, contents.found, result->table, contents.timeline);
-    return true;
-  });
+void add_sections(const analysis::SectionTables::Results& results, Contents& contents) {
+  for (const analysis::Declaration& declaration : analysis::declarations()) {
+    for (const analysis::ReportSection& section : declaration.sections) {
+      for (const analysis::ReportSection::Table& table : section.tables) {
+        const auto found = results.find(table.name);
+        if (found == results.end()) continue;
+        add_table(table.name, found->second.table, contents);
+        base::append(contents.notes[section.name], found->second.notes);
+      }
+    }
+  }
 }
 
 /// Adds the lines that the timeline can draw.
@@ -83,15 +63,17 @@ Contents read_contents(scan::Scanner& scanner) {
   const auto& flame = scanner.add<analysis::Profiler>(analysis::ProfileSettings{{ProfileBy::path}, outside, true});
   const Arrows& arrows = scanner.add<Arrows>();
   const auto& path = scanner.shared<analysis::CriticalPath>();
-  std::vector<Part> parts = start_parts(scanner);
+  analysis::SectionTables tables(scanner, [](std::string_view /*name*/) { return true; });
   scanner.scan();
   read_charts(scanner, contents.found, contents.charts);
-  collect(scanner, parts, contents);
+  tables.collect();
+  read_timeline(scanner, contents.found, tables.results.at("profile").table, contents.timeline);
   do {
     scanner.scan();
-    collect(scanner, parts, contents);
-  } while (!parts.empty());
+  } while (!tables.collect());
 
+  add_sections(tables.results, contents);
+  contents.findings = analysis::summarise(scanner, tables.results);
   contents.tables.emplace("paths", widest_paths(scanner, flame.sums(), most_flame_nodes));
   add_overlays(scanner, arrows, path, contents);
   return contents;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/critical_path/critical_path.hpp"
+#include "analysis/summary/summary.hpp"
 #include "view/arrows.hpp"
 #include "view/report/curves.hpp"
 #include "view/report/excerpts.hpp"
@@ -28,6 +29,7 @@ struct Contents {
   std::map<std::string, HeatMap> heat_maps;
   /// Sums over whole tables, by the name of table and column.
   std::map<std::string, double> totals;
+  std::vector<analysis::Finding> findings;
   /// By section.
   std::map<std::string, base::Notes> notes;
 };

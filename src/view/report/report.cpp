@@ -9,8 +9,8 @@
 
 #include "base/json.hpp"
 #include "base/names_shown.hpp"
+#include "trace/selection_text.hpp"
 #include "view/page.hpp"
-#include "view/report/arguments.hpp"
 #include "view/report/report_json.hpp"
 
 namespace otfmill::view {
@@ -102,6 +102,19 @@ Json shares_json(const Timeline& timeline, const TimelineRow& row) {
   return json;
 }
 
+/// The command-line arguments that choose these locations, or else their ranks. They are in the order of display.
+std::vector<std::string> row_arguments(std::span<const Location* const> locations) {
+  Selection selection;
+  const std::optional<std::uint32_t> first = locations.front()->rank;
+  const std::optional<std::uint32_t> last = locations.back()->rank;
+  if (first && last) {
+    selection.ranks.push_back({*first, *last});
+  } else {
+    for (const Location* location : locations) selection.locations.push_back(std::to_string(location->id.value));
+  }
+  return trace::place_arguments(selection);
+}
+
 Json row_json(const trace::Locations& locations, const Timeline& timeline, const TimelineRow& row,
               std::int64_t origin) {
   const Location& first = *row.locations.front();
@@ -109,7 +122,7 @@ Json row_json(const trace::Locations& locations, const Timeline& timeline, const
   Json json = {{"process", locations.process_label(first)},
                {"thread", locations.thread_label(first)},
                {"host", locations.host_name(first)},
-               {"arguments", place_arguments(row.locations)}};
+               {"arguments", row_arguments(row.locations)}};
   if (row.locations.size() > 1) {
     const bool streams = first.type == LocationType::accelerator_stream;
     json["thread"] = fmt::format("{} {}", row.locations.size(), streams ? "GPU streams" : "threads");
@@ -267,13 +280,14 @@ Json charts_json(const Charts& charts, std::int64_t origin) {
   return json;
 }
 
-Json report_json(const scan::Scanner& scanner, const Selection& selection, const Contents& contents) {
+Json report_json(const scan::Scanner& scanner, const Contents& contents) {
+  const Selection& selection = scanner.selection();
   const trace::Archive& archive = scanner.archive();
   const trace::Findings& findings = scanner.report().findings;
-  Arguments other_arguments = name_arguments(selection);
+  std::vector<std::string> other_arguments = trace::name_arguments(selection);
   if (archive.salvage()) other_arguments.emplace_back("--salvage");
   Json json = {{"trace", archive.path()},
-               {"placeArguments", place_arguments(selection)},
+               {"placeArguments", trace::place_arguments(selection)},
                {"otherArguments", other_arguments},
                {"isWindow", selection.from_ns || selection.to_ns},
                {"facts", facts_json(scanner, contents.found)},
@@ -283,6 +297,7 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
                {"heatMaps", Json::object()},
                {"totals", contents.totals},
                {"sections", sections_json(contents)},
+               {"findings", Json::array()},
                {"cautions", Json::array()},
                {"anomalies", anomalies_json(findings)},
                {"damage", Json::array()}};
@@ -297,6 +312,12 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
                               {"messages", map.messages},
                               {"bytes", map.bytes}};
   }
+  for (const analysis::Finding& finding : contents.findings) {
+    json["findings"].push_back({{"topic", finding.topic},
+                                {"text", finding.text},
+                                {"section", finding.section},
+                                {"command", analysis::command_line(scanner, finding)}});
+  }
   for (const auto& [kind, text] : scanner.notes()) {
     if (kind == base::Note::Kind::missing || kind == base::Note::Kind::distortion) json["cautions"].push_back(text);
   }
@@ -306,7 +327,7 @@ Json report_json(const scan::Scanner& scanner, const Selection& selection, const
 
 Report make_report(const trace::Archive& archive, const ReadOptions& read) {
   scan::Scanner scanner(archive, read);
-  const Json json = report_json(scanner, read.selection, read_contents(scanner));
+  const Json json = report_json(scanner, read_contents(scanner));
   return {page_with(base::json_text(json)), scanner.warnings()};
 }
 

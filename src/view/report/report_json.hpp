@@ -9,7 +9,7 @@
 
 namespace otfmill::view {
 
-base::Json report_json(const scan::Scanner& scanner, const Selection& selection, const Contents& contents);
+base::Json report_json(const scan::Scanner& scanner, const Contents& contents);
 /// Without its overlays.
 base::Json timeline_json(const trace::Locations& locations, const Timeline& timeline, std::int64_t origin);
 /// Those lines that reach into the window, and have rows.

@@ -1,4 +1,4 @@
-#include "view/live/viewer.hpp"
+#include "viewer/viewer.hpp"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -29,7 +29,7 @@ struct Viewer::Analyses {
       : scanner(archive, read),
         arrows(scanner.add<Arrows>()),
         path(scanner.shared<analysis::CriticalPath>()),
-        json(tables_text(report_json(scanner, read.selection, read_contents(scanner)))) {}
+        json(tables_text(report_json(scanner, read_contents(scanner)))) {}
 
   /// It stops once they are too many to draw.
   [[nodiscard]] std::vector<analysis::PathSegment> path_in(trace::Window window, const Timeline& rows) const {
@@ -55,7 +55,7 @@ Viewer::Viewer(const trace::Archive& archive, ReadOptions read)
     : archive_(archive), read_(std::move(read)), stamps_(archive), overview_(archive, read_) {
   const scan::Scanner& scanner = overview_.scanner();
   const Contents first{overview_.found(), overview_.timeline_for(scanner.filter(), [] {})};
-  base::Json json = report_json(scanner, read_.selection, first);
+  base::Json json = report_json(scanner, first);
   json["isServed"] = true;
   page_ = served_page_with(base::json_text(json));
   analyses_ = std::async(std::launch::async, [this] { return analyse(); });
@@ -133,7 +133,7 @@ std::string Viewer::analyses(const Sight& sight, const KeepAlive& keep_alive) co
   analyses_.wait();
   return unless_changed(overview_.scanner().filter(), [&] {
     scan::Scanner scanner(archive_, kept_alive_by(read_, keep_alive), filter_for(sight));
-    return tables_text(report_json(scanner, read_.selection, read_contents(scanner)));
+    return tables_text(report_json(scanner, read_contents(scanner)));
   });
 }
 

@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "view/live/bookmarks.hpp"
 #include "view/report/timeline.hpp"
+#include "viewer/bookmarks.hpp"
 
 namespace otfmill::view {
 

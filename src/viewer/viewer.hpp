@@ -8,9 +8,9 @@
 #include <string>
 
 #include "view/arrows.hpp"
-#include "view/live/file_stamps.hpp"
-#include "view/live/overview.hpp"
-#include "view/live/turns.hpp"
+#include "viewer/file_stamps.hpp"
+#include "viewer/overview.hpp"
+#include "viewer/turns.hpp"
 
 namespace otfmill::view {
 

@@ -1,4 +1,4 @@
-#include "native/arrow_export.hpp"
+#include "library/arrow/arrow_export.hpp"
 
 #include <array>
 #include <deque>
@@ -7,7 +7,7 @@
 #include "otfmill/error.hpp"
 #include "output/file_format.hpp"
 
-namespace otfmill::python {
+namespace otfmill::library {
 namespace {
 
 using output::arrow::is_dictionary;
@@ -49,7 +49,7 @@ ArrowSchema make_type(const char* format, std::string name, bool nullable,
                       std::unique_ptr<SchemaParts> parts = std::make_unique<SchemaParts>()) {
   parts->name = std::move(name);
   const ArrowSchema type{format, parts->name.c_str(), parts->metadata.empty() ? nullptr : parts->metadata.data(),
-                         nullable ? ArrowSchema::nullable : 0};
+                         nullable ? arrow_flag_nullable : 0};
   return adopt(type, std::move(parts));
 }
 
@@ -147,4 +147,4 @@ ArrowArray BatchExporter::export_batch(const ArrowBatch& batch) {
   return make_array(static_cast<std::int64_t>(batch.rows), 0, std::move(parts));
 }
 
-}  // namespace otfmill::python
+}  // namespace otfmill::library

@@ -1,4 +1,4 @@
-#include "view/live/site.hpp"
+#include "viewer/site.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include "format/mapping.hpp"
 #include "http/server.hpp"
 #include "trace/selection_text.hpp"
-#include "view/live/viewer.hpp"
+#include "viewer/viewer.hpp"
 
 namespace otfmill::view {
 namespace {

@@ -1,11 +1,11 @@
-#include "native/arena.hpp"
+#include "library/arrow/arena.hpp"
 
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <new>
 
-namespace otfmill::python {
+namespace otfmill::library {
 namespace {
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
@@ -48,4 +48,4 @@ std::shared_ptr<unsigned char> Arena::allocate(std::size_t size) {
   return {slab_, slab_.get() + std::exchange(slab_used_, slab_used_ + size)};
 }
 
-}  // namespace otfmill::python
+}  // namespace otfmill::library

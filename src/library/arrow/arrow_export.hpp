@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "native/arrow_abi.hpp"
-#include "native/arrow_batch.hpp"
+#include "library/arrow/arrow_abi.hpp"
+#include "library/arrow/arrow_batch.hpp"
 
-namespace otfmill::python {
+namespace otfmill::library {
 
 ArrowSchema export_schema(const table::Schema& schema);
 
@@ -38,4 +38,4 @@ class BatchExporter {
   std::vector<ExportedDictionary> dictionaries_;
 };
 
-}  // namespace otfmill::python
+}  // namespace otfmill::library

@@ -1,4 +1,4 @@
-#include "view/live/turns.hpp"
+#include "viewer/turns.hpp"
 
 #include <exception>
 

@@ -1,4 +1,4 @@
-#include "view/live/file_stamps.hpp"
+#include "viewer/file_stamps.hpp"
 
 #include <sys/stat.h>
 
@@ -23,7 +23,7 @@ void FileStamps::check(const trace::Filter& filter) const {
 }
 
 FileStamps::Stamp FileStamps::stamp_of(const std::string& path) {
-  struct stat status{};
+  struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return {};
   return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
 }

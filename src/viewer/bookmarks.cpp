@@ -1,4 +1,4 @@
-#include "view/live/bookmarks.hpp"
+#include "viewer/bookmarks.hpp"
 
 #include <algorithm>
 
@@ -42,7 +42,8 @@ std::uint64_t Bookmarks::bytes_within(Threads locations, trace::Window window) c
   std::uint64_t chunks = 0;
   for (const trace::Location* location : locations)
     chunks += std::max<std::size_t>(reaching(*location, window).size(), 2) - 2;
-  return chunks * archive_.anchor().event_chunk_bytes;
+  const std::uint64_t chunk_bytes = archive_.anchor().event_chunk_bytes;
+  return chunks * (chunk_bytes / scan::SliceGrid(archive_, chunk_bytes).per_chunk());
 }
 
 void Bookmarks::read(Threads locations, trace::Window window, const Visit& visit) const {
@@ -75,8 +76,8 @@ void Bookmarks::read_files(
     scan::LocationState state(archive_, file, reported_already);
     for (std::uint64_t chunk = file.first_chunk; state.local && chunk < file.end_chunk; ++chunk) {
       at_chunk(file, chunk, state);
-      maker->read({static_cast<std::uint32_t>(index), chunk});
-      maker->decode(state, contents_);
+      maker->read({static_cast<std::uint32_t>(index), chunk}, state);
+      maker->decode(contents_);
       maker->settle();
       visit(maker->complete(), thread);
     }

@@ -6,7 +6,7 @@
 
 #include "format/buffer.hpp"
 
-namespace otfmill::python {
+namespace otfmill::library {
 
 using SharedBytes = std::shared_ptr<const unsigned char>;
 
@@ -25,4 +25,4 @@ class Arena {
   std::size_t allocated_ = 0;
 };
 
-}  // namespace otfmill::python
+}  // namespace otfmill::library

@@ -4,12 +4,7 @@
 
 #include <cstdint>
 
-namespace otfmill::python {
-
 struct ArrowSchema {
-  static constexpr const char* capsule_name = "arrow_schema";
-  static constexpr std::int64_t nullable = 2;
-
   const char* format;
   const char* name;
   const char* metadata;
@@ -22,8 +17,6 @@ struct ArrowSchema {
 };
 
 struct ArrowArray {
-  static constexpr const char* capsule_name = "arrow_array";
-
   std::int64_t length;
   std::int64_t null_count;
   std::int64_t offset;
@@ -37,14 +30,16 @@ struct ArrowArray {
 };
 
 struct ArrowArrayStream {
-  static constexpr const char* capsule_name = "arrow_array_stream";
-
   int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
   int (*get_next)(ArrowArrayStream*, ArrowArray*);
   const char* (*get_last_error)(ArrowArrayStream*);
   void (*release)(ArrowArrayStream*);
   void* private_data;
 };
+
+namespace otfmill::library {
+
+constexpr std::int64_t arrow_flag_nullable = 2;
 
 /// Holds one of these, and releases it in the end unless a consumer has moved it away.
 template <class Struct>
@@ -59,4 +54,4 @@ struct Owned {
   Struct value;
 };
 
-}  // namespace otfmill::python
+}  // namespace otfmill::library

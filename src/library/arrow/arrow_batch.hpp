@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "native/arena.hpp"
+#include "library/arrow/arena.hpp"
 #include "output/arrow/arrow_buffers.hpp"
 #include "table/batch.hpp"
 
-namespace otfmill::python {
+namespace otfmill::library {
 
 /// A batch in Arrow's memory layout, which is that of the Arrow files. Dictionaries stay with the schema.
 struct ArrowBatch {
@@ -17,11 +18,12 @@ struct ArrowBatch {
     std::vector<output::arrow::ArrowBuffers::Extent> buffers;
   };
 
-  ArrowBatch(const table::Batch& batch, Arena& arena);
+  /// Of the batch's columns at the places `kept`, which `schema` describes.
+  ArrowBatch(const table::Batch& batch, std::span<const std::size_t> kept, table::SchemaPtr schema, Arena& arena);
 
   table::SchemaPtr schema;
   std::size_t rows;
   std::vector<Column> columns;
 };
 
-}  // namespace otfmill::python
+}  // namespace otfmill::library

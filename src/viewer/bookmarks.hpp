@@ -31,10 +31,10 @@ class Bookmarks {
   /// The members of `LocationState` that change from chunk to chunk.
   static auto progress_of(scan::LocationState& it) {
     return std::tie(it.numbering, it.times, it.calls, it.fates, it.owners, it.events_read, it.damaged, it.after_damage,
-                    it.depths_known);
+                    it.rest_of_chunk_lost, it.depths_known);
   }
   using Progress = std::tuple<scan::EventNumbering, scan::TimeCheck, scan::CallStack, scan::Fates, scan::OwnerStack,
-                              std::uint64_t, bool, bool, bool>;
+                              std::uint64_t, bool, bool, bool, bool>;
 
   struct Bookmark {
     std::uint64_t chunk = 0;

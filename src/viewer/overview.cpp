@@ -1,4 +1,4 @@
-#include "view/live/overview.hpp"
+#include "viewer/overview.hpp"
 
 #include <algorithm>
 #include <numeric>

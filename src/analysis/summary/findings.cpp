@@ -1,0 +1,297 @@
+// Each function here reads the tables of some analyses, and says what they show if that is worth saying.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "analysis/energy/energy.hpp"
+#include "analysis/kept_names.hpp"
+#include "analysis/summary/summary.hpp"
+#include "analysis/waits/choice.hpp"
+#include "base/names_shown.hpp"
+#include "base/sorted_entries.hpp"
+#include "base/text.hpp"
+#include "trace/selection_text.hpp"
+
+namespace otfmill::analysis {
+namespace {
+
+using base::duration_text;
+using Results = SectionTables::Results;
+
+/// A smaller loss is not worth a sentence.
+constexpr double least_share = 0.01;
+/// A factor of efficiency above this is not named as weak.
+constexpr double good_factor = 0.9;
+
+constexpr std::array<std::string_view, 9> tables_read{"profile",     "efficiency",    "efficiency_by_process",
+                                                      "wait_causes", "critical_path", "gpu_devices",
+                                                      "io_files",    "device_waits",  "energy"};
+
+/// A table's cells by the names of their columns. A table that was not made has no rows.
+class NamedCells {
+ public:
+  NamedCells(const Results& results, std::string_view name) {
+    if (const auto found = results.find(name); found != results.end()) table_ = &found->second.table;
+  }
+
+  [[nodiscard]] std::size_t rows() const { return table_ != nullptr ? table_->rows() : 0; }
+  [[nodiscard]] bool has(std::string_view column, std::size_t row = 0) const {
+    return row < rows() && !(*table_)[column].is_null(row);
+  }
+  /// 0 for a null.
+  [[nodiscard]] double number(std::string_view column, std::size_t row = 0) const {
+    if (!has(column, row)) return 0;
+    const bool is_real = table_->schema->columns[table_->schema->index_of(column)].type == ColumnType::float64;
+    return is_real ? (*table_)[column].real(row) : static_cast<double>((*table_)[column].integer(row));
+  }
+  [[nodiscard]] std::string_view text(std::string_view column, std::size_t row = 0) const {
+    return has(column, row) ? std::string_view(table_->text(table_->schema->index_of(column), row)) : "";
+  }
+  [[nodiscard]] double sum(std::string_view column) const {
+    double total = 0;
+    for (std::size_t row = 0; row < rows(); ++row) total += number(column, row);
+    return total;
+  }
+  /// The sums of `value(row)` for each text of the column, the largest first.
+  template <class Value>
+  [[nodiscard]] auto sums_by(std::string_view column, Value value) const {
+    std::map<std::string_view, double> sums;
+    for (std::size_t row = 0; row < rows(); ++row) sums[text(column, row)] += value(row);
+    return base::largest_first(std::move(sums), std::identity());
+  }
+
+ private:
+  const table::Batch* table_ = nullptr;
+};
+
+std::string percent_text(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
+
+std::string label_of(std::string_view name) {
+  constexpr std::size_t longest = 60;
+  return base::distinct_labels(std::array{std::string(name)}, longest)[0];
+}
+
+/// Such as "ranks 0-2,5" or "Worker 3 and 2 more", for rows with a `rank` and a `process`, the most important first.
+std::string processes_text(const NamedCells& cells, std::vector<std::size_t> rows) {
+  constexpr std::size_t longest_list = 40;
+  constexpr std::size_t few = 4;
+  const std::size_t count = rows.size();
+  const auto ranks = [&] {
+    std::vector<std::uint32_t> numbers;
+    numbers.reserve(rows.size());
+    for (const std::size_t row : rows) numbers.push_back(static_cast<std::uint32_t>(cells.number("rank", row)));
+    return (rows.size() > 1 ? "ranks " : "rank ") + trace::ranks_text(numbers);
+  };
+  const bool has_ranks = std::ranges::all_of(rows, [&](std::size_t row) { return cells.has("rank", row); });
+  if (!has_ranks || ranks().size() > longest_list) rows.resize(has_ranks ? few : 1);
+  const std::string named = has_ranks ? ranks() : label_of(cells.text("process", rows[0]));
+  return rows.size() == count ? named
+                              : fmt::format("{} and {} more", named, base::with_separators(count - rows.size()));
+}
+
+/// Those that are nearer to the largest work than to the mean.
+std::string overloaded_text(const NamedCells& processes) {
+  const double most = processes.number("work_ns");
+  const double mean = processes.sum("work_ns") / static_cast<double>(processes.rows());
+  std::vector<std::size_t> rows;
+  while (rows.size() < processes.rows() && processes.number("work_ns", rows.size()) >= (most + mean) / 2)
+    rows.push_back(rows.size());
+  return fmt::format("{} {} {}, {:.2f} times the mean", processes_text(processes, rows),
+                     rows.size() > 1 ? "work for up to" : "works for", duration_text(most), most / mean);
+}
+
+std::optional<Finding> efficiency_finding(const Results& results) {
+  struct Factor {
+    std::string_view column;
+    std::string_view name;
+    std::string_view meaning;
+  };
+  const NamedCells run(results, "efficiency");
+  if (!run.has("parallel_efficiency")) return std::nullopt;
+  std::vector<Factor> factors{
+      {"load_balance", "load balance", ""},
+      {"serialisation_efficiency", "serialisation", "ranks would wait for each other in turn on any network"},
+      {"transfer_efficiency", "transfer", "time in MPI that an ideal network would save"},
+      {"thread_efficiency", "thread efficiency", "threads idle, or wait at barriers"}};
+  if (!run.has("transfer_efficiency"))
+    factors.push_back({"communication_efficiency", "communication", "even the busiest rank spends the rest in MPI"});
+  std::erase_if(factors,
+                [&](const Factor& one) { return !run.has(one.column) || run.number(one.column) >= good_factor; });
+  const double parallel = run.number("parallel_efficiency");
+  Finding finding{"Efficiency",
+                  fmt::format("Parallel efficiency is {} over {} on {}.", percent_text(parallel),
+                              duration_text(run.number("runtime_ns")),
+                              base::counted(static_cast<std::uint64_t>(run.number("threads")), "thread")),
+                  1 - parallel,
+                  "efficiency",
+                  "",
+                  "efficiency"};
+  if (factors.empty()) return finding;
+  const Factor weakest = std::ranges::min(factors, {}, [&](const Factor& one) { return run.number(one.column); });
+  finding.text += fmt::format(
+      " Its weakest factor is {}, {}: {}.", weakest.name, percent_text(run.number(weakest.column)),
+      weakest.meaning.empty() ? overloaded_text({results, "efficiency_by_process"}) : std::string(weakest.meaning));
+  return finding;
+}
+
+std::optional<Finding> waiting_finding(const Results& results) {
+  const NamedCells causes(results, "wait_causes");
+  if (causes.rows() == 0) return std::nullopt;
+  const std::string_view name =
+      causes.sums_by("name", [&](std::size_t row) { return causes.number("wait_ns", row); })[0].first;
+  // The processes that cause at least half as much there as the worst, and what they cause together.
+  std::vector<std::size_t> rows;
+  double theirs = 0;
+  for (std::size_t row = 0; row < causes.rows(); ++row) {
+    if (causes.text("name", row) != name) continue;
+    if (!rows.empty() && 2 * causes.number("wait_ns", row) < causes.number("wait_ns", rows[0])) break;
+    rows.push_back(row);
+    theirs += causes.number("wait_ns", row);
+  }
+  const double all = causes.sum("wait_ns");
+  const double share = causes.sum("share_percent") / 100;
+  std::string cause = "the time in " + label_of(name) + " on";
+  if (name == outside_name) cause = "the time outside any recorded call on";
+  if (name == late_start_name) cause = "the late start of";
+  return Finding{"Waiting",
+                 fmt::format("Ranks wait for each other for {} of the run, {} in all. The largest cause, with {} of "
+                             "that, is {} {}.",
+                             percent_text(share), duration_text(all), percent_text(theirs / all), cause,
+                             processes_text(causes, rows)),
+                 share,
+                 "waits",
+                 "--by cause",
+                 "waits"};
+}
+
+/// More time in MPI is what follows from an imbalance, and not what the user can balance.
+std::optional<Finding> path_finding(const Results& results) {
+  const NamedCells path(results, "critical_path");
+  const NamedCells profile(results, "profile");
+  std::set<std::string_view> of_mpi;
+  for (std::size_t row = 0; row < profile.rows(); ++row) {
+    if (profile.text("paradigm", row) == "mpi") of_mpi.insert(profile.text("name", row));
+  }
+  std::optional<std::size_t> worst;
+  for (std::size_t row = 0; row < path.rows(); ++row) {
+    const double most = worst ? path.number("excess_ns", *worst) : 0;
+    if (path.number("excess_ns", row) > most && !of_mpi.contains(path.text("name", row))) worst = row;
+  }
+  // Where the trace shows no waiting, the path is only the thread that ends last.
+  if (!worst || !NamedCells(results, "efficiency").has("parallel_efficiency")) return std::nullopt;
+  const double time = path.number("path_ns", *worst);
+  const double excess = path.number("excess_ns", *worst);
+  const double share = excess / time * path.number("path_percent", *worst) / 100;
+  return Finding{
+      "Critical path",
+      fmt::format("{} takes {} on the critical path, {} more than in the mean process: {} of the run.",
+                  label_of(path.text("name", *worst)), duration_text(time), duration_text(excess), percent_text(share)),
+      share,
+      "critical-path",
+      "",
+      "critical_path"};
+}
+
+std::optional<Finding> threads_finding(const Results& results) {
+  const NamedCells processes(results, "efficiency_by_process");
+  const double threads = processes.sum("threads");
+  const double workers = threads - static_cast<double>(processes.rows());
+  const double runtime = NamedCells(results, "efficiency").number("runtime_ns");
+  if (workers == 0 || runtime == 0) return std::nullopt;
+  // A main thread idles only before its first event and after its last.
+  const double idle = std::min(processes.sum("idle_ns"), workers * runtime);
+  const double in_barriers = processes.sum("barrier_ns");
+  return Finding{"Threads",
+                 fmt::format("The {} besides the main ones {} idle for {} of the run. Barriers take {} of all threads' "
+                             "time.",
+                             base::counted(static_cast<std::uint64_t>(workers), "thread"), workers > 1 ? "are" : "is",
+                             percent_text(idle / (workers * runtime)), percent_text(in_barriers / (threads * runtime))),
+                 (idle + in_barriers) / (threads * runtime),
+                 "waits",
+                 "--level threads --by pattern",
+                 "local_waits"};
+}
+
+std::optional<Finding> devices_finding(const Results& results) {
+  const NamedCells devices(results, "gpu_devices");
+  const double whole = devices.sum("busy_ns") + devices.sum("idle_ns");
+  if (whole == 0) return std::nullopt;
+  const double busy = devices.sum("busy_ns") / whole;
+  std::string text = fmt::format("Kernels keep {} busy for {} of the run", base::counted(devices.rows(), "device"),
+                                 percent_text(busy));
+  if (devices.sum("copy_ns") > 0) text += ", and copies take " + percent_text(devices.sum("copy_ns") / whole);
+  if (const double waiting = NamedCells(results, "device_waits").sum("share_percent") / 100; waiting >= least_share)
+    text += fmt::format(". Hosts wait for their devices for {}", percent_text(waiting));
+  return Finding{"GPUs", text + ".", 1 - busy, "gpu", "", "gpu"};
+}
+
+/// What serves a higher layer is counted there.
+std::optional<Finding> io_finding(const Results& results) {
+  const NamedCells files(results, "io_files");
+  const double in_calls = NamedCells(results, "profile").sum("self_ns");
+  const auto by_file = files.sums_by(
+      "file", [&](std::size_t row) { return files.number("time_ns", row) - files.number("serving_ns", row); });
+  const double time = files.sum("time_ns") - files.sum("serving_ns");
+  if (time <= 0 || in_calls <= 0) return std::nullopt;
+  const double share = std::min(time / in_calls, 1.0);
+  return Finding{"I/O",
+                 fmt::format("Reading and writing {} takes {}, {} of all threads' time; {} of that is for {}.",
+                             base::size_text(files.sum("bytes") - files.sum("serving_bytes")), duration_text(time),
+                             percent_text(share), percent_text(by_file[0].second / time), label_of(by_file[0].first)),
+                 share,
+                 "io",
+                 "",
+                 "io"};
+}
+
+Finding cost_finding(const Results& results) {
+  const NamedCells profile(results, "profile");
+  const std::size_t row = profile.text("name") == outside_name ? 1 : 0;
+  if (row >= profile.rows())
+    return {"No calls", "What was selected of this trace holds no calls.", {}, "info", "", "summary"};
+  const double all = std::max(profile.sum("self_ns"), 1.0);
+  const auto calls = static_cast<std::uint64_t>(profile.number("calls", row));
+  std::string text =
+      fmt::format("{} takes {} of self time{}, {} of all threads' time.", label_of(profile.text("name", row)),
+                  duration_text(profile.number("self_ns", row)), calls > 0 ? " in " + base::counted(calls, "call") : "",
+                  percent_text(profile.number("self_ns", row) / all));
+  if (row > 0) text += fmt::format(" {} is outside any recorded call.", percent_text(profile.number("self_ns") / all));
+  return {"Largest cost", text, {}, "profile", "", "profile"};
+}
+
+std::optional<Finding> energy_finding(const Results& results) {
+  const NamedCells energy(results, "energy");
+  auto by_name = energy.sums_by("name", [&](std::size_t row) { return energy.number("joules", row); });
+  std::erase_if(by_name,
+                [](const auto& one) { return one.first.starts_with("(idle") || one.first == "(not selected)"; });
+  if (by_name.empty() || by_name[0].second <= 0) return std::nullopt;
+  std::set<std::pair<std::string_view, double>> sensors;
+  for (std::size_t row = 0; row < energy.rows(); ++row)
+    sensors.emplace(energy.text("sensor", row), energy.number("location", row));
+  std::string text = fmt::format("{} uses the most: {} of the {} that {} measured.", label_of(by_name[0].first),
+                                 base::energy_text(by_name[0].second), base::energy_text(energy.sum("joules")),
+                                 base::counted(sensors.size(), "sensor"));
+  if (std::ranges::count(results.at("energy").notes, nested_zones_note, &base::Note::text) > 0)
+    text += " Some of them may contain others, and then these sums are too high.";
+  return Finding{"Energy", text, {}, "energy", "", "energy"};
+}
+
+}  // namespace
+
+bool informs_findings(std::string_view table) { return std::ranges::count(tables_read, table) > 0; }
+
+std::vector<Finding> describe_run(const Results& results) {
+  std::vector<Finding> findings;
+  for (const auto find : {waiting_finding, path_finding, threads_finding, devices_finding, io_finding}) {
+    if (std::optional<Finding> loss = find(results); loss && loss->share >= least_share)
+      findings.push_back(std::move(*loss));
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::share);
+  if (std::optional<Finding> efficiency = efficiency_finding(results))
+    findings.insert(findings.begin(), std::move(*efficiency));
+  findings.push_back(cost_finding(results));
+  if (std::optional<Finding> energy = energy_finding(results)) findings.push_back(std::move(*energy));
+  return findings;
+}
+
+}  // namespace otfmill::analysis

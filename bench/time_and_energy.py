@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bench.harness import THREADS, Bench, Job, suite
+from bench.harness import REAL_RUNS, THREADS, Bench, Job, suite
 from bench.harness.traces import EVENTS
 
 
@@ -42,6 +42,14 @@ def energy(bench: Bench) -> None:
     samples = 2 * 0.08 * float(EVENTS["cluster"])
     bench.report("energy on cluster: peak memory", peak / samples, "B/sample", at_most=48)
     measure(bench, "energy", "wide")
+
+
+@suite
+def audit(bench: Bench) -> None:
+    """The efficiencies and the summary of the real runs."""
+    for run, trace in bench.real_runs(*REAL_RUNS).items():
+        for command, at_most in (("efficiency", 2), ("summary", 3)):
+            bench.against_reference(f"{command} on {run}", analysis(bench, command, trace), trace, at_most)
 
 
 @suite

@@ -19,6 +19,9 @@ bool has_only_plain_owners(const scan::Piece& piece) {
   return std::is_sorted(piece.times.begin(), piece.times.end()) && std::ranges::none_of(piece.codes, takes_time);
 }
 
+/// Ends a survey that can be of no use any more.
+struct Unsound : std::exception {};
+
 class Surveyor final : public scan::Consumer {
  public:
   Surveyor(const trace::Archive& archive, const FilePart& part, bool with_owners)
@@ -35,6 +38,7 @@ class Surveyor final : public scan::Consumer {
     survey.sound = piece.findings.damage.empty() && piece.bytes->count_matches_header() && first != 0 &&
                    !scan::switches_tasks(piece) && piece.findings.count(trace::Anomaly::wild_time) == 0;
     survey.sound &= !with_owners_ || has_only_plain_owners(piece);
+    if (!survey.sound) throw Unsound();
     if (piece.size() == 0) return;
     survey.last_ticks = piece.bytes->frames().ticks.back();
     survey.last_time = piece.times.back();
@@ -99,8 +103,12 @@ void Survey::append(const Survey& later, const trace::Regions& regions) {
 Survey survey_last_part(const trace::Archive& archive, const Share& share, unsigned threads, bool with_owners,
                         const Team::ProgressCallback& progress) {
   Surveyor surveyor(archive, share.parts.back(), with_owners);
-  scan::scan(plan_share(archive, {.parts = {share.parts.back()}}, threads), std::array<scan::Consumer*, 1>{&surveyor},
-             {}, [&](const Progress& /*progress*/) { progress({}); });
+  try {
+    scan::scan(plan_share(archive, {.parts = {share.parts.back()}}, threads), std::array<scan::Consumer*, 1>{&surveyor},
+               {}, [&](const Progress& /*progress*/) { progress({}); });
+  } catch (const Unsound&) {
+    return {.sound = false};
+  }
   Survey whole = Survey::before(surveyor.surveys.front().first_event);
   for (const Survey& survey : surveyor.surveys) whole.append(survey, archive.regions());
   return whole;

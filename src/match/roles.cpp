@@ -56,8 +56,7 @@ trace::Window measured_run(trace::Window events, trace::Window window, std::opti
   return events.within({start, end > start ? end : events.to});
 }
 
-Roles::Roles(const scan::Scanner& scanner) {
-  const trace::Regions& regions = scanner.archive().regions();
+Roles::Roles(const trace::Regions& regions) {
   for (std::size_t index = 0; index < regions.defined().size(); ++index)
     roles_.push_back(role_of(regions[index], regions.name(index)));
 }

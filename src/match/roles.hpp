@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "scan/scanner.hpp"
@@ -33,9 +34,11 @@ trace::Window measured_run(trace::Window events, trace::Window window, std::opti
 /// Names count as well as paradigms, since some tracers give their regions none.
 class Roles {
  public:
-  explicit Roles(const scan::Scanner& scanner);
+  explicit Roles(const trace::Regions& regions);
+  explicit Roles(const scan::Scanner& scanner) : Roles(scanner.archive().regions()) {}
 
   Role operator[](std::uint32_t region) const { return region < roles_.size() ? roles_[region] : Role::none; }
+  [[nodiscard]] std::span<const Role> defined() const { return roles_; }
 
  private:
   std::vector<Role> roles_;

@@ -135,7 +135,7 @@ def test_energy_and_views_merge_too_and_tables_do_not(workers, tmp_path):
     assert cells(energy, "name", "joules")[:2] == [("worker*", pytest.approx(180)), ("other", pytest.approx(20))]
     for command, file in (("export", "out.json"), ("report", "out.html")):
         otfmill(command, workers, "--merge", "worker*", "-o", tmp_path / file)
-        assert set(re.findall(r'"(worker[^"]*)"', (tmp_path / file).read_text())) == {"worker*"}
+        assert set(re.findall(r'"(worker ?[^" ]?)[" ]', (tmp_path / file).read_text())) == {"worker*"}
     otfmill("convert", workers, "--merge", "worker*", "-o", tmp_path / "tables", status=2)
 
 

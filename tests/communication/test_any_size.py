@@ -1,7 +1,5 @@
 """Results do not depend on memory or threads, and agree with a plain matcher."""
 
-import resource
-
 import pytest
 
 from support.mpi_calls import analyse, converted, rows_of
@@ -53,7 +51,7 @@ def test_any_budget_gives_the_same_rows(long_run, command):
 
 def test_a_full_scratch_disk_is_named_and_left_empty(long_run, tmp_path):
     options = ["--memory", "1kB", "--scratch", tmp_path]
-    result = otfmill("waits", long_run[1], *options, preexec_fn=limit(resource.RLIMIT_FSIZE, 20_000), status=1)
+    result = otfmill("waits", long_run[1], *options, preexec_fn=limit("FSIZE", 20_000), status=1)
     assert result.stdout == ""
     assert str(tmp_path) in result.stderr and "--scratch" in result.stderr
     assert list(tmp_path.iterdir()) == []

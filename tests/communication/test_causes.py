@@ -10,9 +10,9 @@ from support.traces import real_trace
 
 
 @pytest.fixture
-def rows(tmp_path):
+def rows(tmp_path_factory):
     def run(archive, columns, *options, command="waits"):
-        return rows_of(analyse(command, archive.write(tmp_path / "trace"), *options)[0], columns)
+        return rows_of(analyse(command, archive.write(tmp_path_factory.mktemp("trace")), *options)[0], columns)
 
     return run
 

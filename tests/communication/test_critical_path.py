@@ -158,4 +158,6 @@ def test_a_truncated_rank_is_refused_unless_it_is_salvaged(tmp_path, command):
     assert "3.evt" in otfmill(command, trace, status=1).stderr
     table, errors = analyse(command, trace, "--salvage")
     assert len(table) > 0
-    assert "3.evt" in errors and "without a receive" in errors and "not recorded on every rank" in errors
+    assert "3.evt" in errors and "without a receive" in errors
+    # The text of comm has the collectives too.
+    assert "not recorded on every rank" in otfmill(command, trace, "--salvage").stdout

@@ -149,5 +149,10 @@ def test_only_the_mpi_programs_link_mpi(name):
 
 
 def test_matched_messages_are_the_same(tmp_path):
-    convert_both_ways(3, SAMPLE, tmp_path, "--tables", "messages")
-    assert table_rows(tmp_path / "shared/messages").num_rows > 0
+    """Each rank writes those that it matched, so only their order differs."""
+    otfmill("convert", SAMPLE, "-o", tmp_path / "alone", "--tables", "messages")
+    mpirun(3, "otfmill-mpi", "convert", SAMPLE, "-o", tmp_path / "shared", "--tables", "messages")
+    order = [("send_location", "ascending"), ("send_event", "ascending")]
+    shared, alone = (table_rows(tmp_path / name / "messages").sort_by(order) for name in ("shared", "alone"))
+    assert shared == alone
+    assert shared.num_rows > 0

@@ -18,12 +18,15 @@ class Traffic:
         # By sender, receiver and tag, in the order of posting.
         self._sends, self._receives = defaultdict(list), defaultdict(list)
         self._barriers = []
+        # By rank: the start of each MPI call, and the work before it.
+        self._work = [[] for _ in range(ranks)]
         for _ in range(rounds):
             self._round()
 
     def _call(self, rank, until=0):
         start = self._clocks[rank] + self._chance.randint(1, 30)
         self._locations[rank].leaf(self._chance.choice("abc"), self._clocks[rank], start)
+        self._work[rank].append((start, start - self._clocks[rank]))
         self._clocks[rank] = max(start, until) + self._chance.randint(1, 9)
         return start, self._clocks[rank]
 
@@ -78,6 +81,31 @@ class Traffic:
     def messages(self):
         """Sender, receiver, tag, and the times of both ends."""
         return sorted((*channel, sent[0], received["end"]) for channel, sent, received in self._pairs())
+
+    def ideal_runtime(self):
+        """With calls that only wait for the peers that they need. Each call follows work of its own."""
+        needs = defaultdict(list)
+        for (sender, receiver, _), (start, end), received in self._pairs():
+            needs[receiver, received["start"]].append((sender, start))
+            if start < received["posted"] < end:
+                needs[sender, start].append((receiver, received["posted"]))
+        for starts in self._barriers:
+            for call in enumerate(starts):
+                needs[call] = list(enumerate(starts))
+        # Raises the ideal time at which each call is entered until nothing changes.
+        entered, before = Counter(), None
+        while entered != before:
+            before, ends = entered.copy(), []
+            for rank, calls in enumerate(self._work):
+                now = 0
+                for start, work in calls:
+                    entered[rank, start] = now = now + work
+                    now = max([now, *(entered[peer] for peer in needs[rank, start])])
+                ends.append(now)
+        return max(ends)
+
+    def work(self):
+        return [sum(work for _, work in calls) for calls in self._work]
 
     def waits(self):
         """The time by pattern, rank and peer."""

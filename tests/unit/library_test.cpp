@@ -9,7 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "library/arrow/arrow_abi.hpp"
+#include "otfmill/arrow.hpp"
+#include "otfmill/check.hpp"
 #include "otfmill/convert.hpp"
+#include "otfmill/cut.hpp"
 #include "otfmill/profile.hpp"
 #include "otfmill/trace.hpp"
 #include "otfmill/writer.hpp"
@@ -195,6 +199,60 @@ TEST_F(Library, TheWriterRefusesWhatOtherReadersWould) {
   EXPECT_TRUE(std::filesystem::is_empty(folder_));
   static_cast<void>(written(1));
   EXPECT_THROW(Writer{folder_}, FileError);
+}
+
+TEST_F(Library, ColumnsAreSpans) {
+  const Trace trace = written(3);
+  std::vector<std::int64_t> durations;
+  for (const Table& batch : trace.table("calls", {.selection = {.locations = {"0"}}})) {
+    const std::span<const std::int64_t> cells = batch.column("duration_ns").integers();
+    durations.insert(durations.end(), cells.begin(), cells.end());
+  }
+  EXPECT_EQ(durations, (std::vector<std::int64_t>{4000, 4000, 4000, 40'000}));
+
+  const Table times = profile(trace);
+  EXPECT_EQ(times.column("mean_ns").reals().front(), 56'000);
+  EXPECT_THROW((void)times.column("name").integers(), UsageError);
+  EXPECT_THROW((void)times.column("self_ns").reals(), UsageError);
+}
+
+/// The sum of a column of int64.
+std::int64_t sum_of_stream(ArrowArrayStream& stream, std::string_view name) {
+  library::Owned<ArrowSchema> schema({});
+  EXPECT_EQ(stream.get_schema(&stream, &schema.value), 0);
+  std::int64_t column = 0;
+  while (schema.value.children[column]->name != name) ++column;
+  for (std::int64_t sum = 0;;) {
+    library::Owned<ArrowArray> batch({});
+    EXPECT_EQ(stream.get_next(&stream, &batch.value), 0);
+    if (batch.value.release == nullptr) return sum;
+    const auto* cells = static_cast<const std::int64_t*>(batch.value.children[column]->buffers[1]);
+    for (std::int64_t row = 0; row < batch.value.length; ++row) sum += cells[row];
+  }
+}
+
+TEST_F(Library, TablesAreArrowStreams) {
+  const Trace trace = written(100'000);
+  library::Owned<ArrowArrayStream> calls({});
+  library::Owned<ArrowArrayStream> times({});
+  EXPECT_THROW(export_arrow(trace, "no such table", &calls.value), UsageError);
+  export_arrow(trace, "calls", &calls.value);
+  export_arrow(profile(trace), &times.value);
+  EXPECT_EQ(sum_of_stream(calls.value, "self_ns"), 2 * 1'000'010'000LL);
+  EXPECT_EQ(sum_of_stream(times.value, "calls"), 2 * 100'001);
+}
+
+TEST_F(Library, ChecksAndCuts) {
+  const Trace trace = written(3);
+  const CutResult piece = cut(trace, folder_ + "/piece", {}, {.selection = {.locations = {"1"}}});
+  EXPECT_EQ(piece.events, 8U);
+  EXPECT_EQ(check(Trace(folder_ + "/piece")).events, 8U);
+
+  std::filesystem::remove(folder_ + "/traces/0.evt");
+  const CheckResult found = check(trace);
+  ASSERT_EQ(found.damage.size(), 1U);
+  EXPECT_EQ(found.damage[0].file, folder_ + "/traces/0.evt");
+  EXPECT_EQ(found.events, 8U);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ import pytest
 from support.archives import Archive
 from support.programs import SAMPLE, otfmill
 from support.report_page import MS, colour_at, facts, figure, findings, hover, legend, point, shown_rows, window
+from support.results import analysed, cells
 from support.traces import PARTIAL_TRACE, make_trace, real_trace
 
 AWKWARD = [
@@ -100,10 +101,11 @@ def test_pingpongs_known_figures_are_shown(show):
 def test_findings_name_the_late_rank(show, late_rank):
     page = show(late_rank)
     found = findings(page)
-    assert found["Largest cost"] == "solve takes 100 ms of self time in 2 calls, 50.0% of the time in all calls."
-    assert found["Worst imbalance"] == "solve takes 80.0 ms in the slowest process, 1.60 times the mean of 50.0 ms."
-    assert found["Waiting"].endswith("rank 1 waits 60.0 ms for rank 0 in MPI_Recv (late sender).")
-    assert found["Critical path"].startswith("solve makes up 80.0% of the critical path: 80.0 ms, 30.0 ms more")
+    assert found["Largest cost"] == "solve takes 100 ms of self time in 2 calls, 50% of the profile."
+    assert found["Efficiency"].endswith("load balance, 69%: rank 0 works for 99.0 ms, 1.45 times the mean.")
+    assert found["Waiting"].endswith("60.0 ms in all. 100% of that is caused by the time in solve on rank 0.")
+    assert found["Critical path"].startswith("solve takes 80.0 ms on the critical path, 30.0 ms more")
+    assert list(found.items()) == cells(analysed("summary", late_rank), "topic", "finding")
     assert "Anomalies" not in found
     assert (facts(page)["Duration"], facts(page)["Processes"], facts(page)["Calls"]) == ("100 ms", "2", "6")
 
@@ -235,9 +237,7 @@ def test_sections_without_data_are_left_out(show, tmp_path):
 
 
 def test_anomalies_are_told(show):
-    assert (
-        "lost leave (2), overlapping call (1)" in findings(show(real_trace("scorep3.0-tracer-stencil64")))["Anomalies"]
-    )
+    assert "2 lost_leave, 1 overlapping_call" in findings(show(real_trace("scorep3.0-tracer-stencil64")))["Anomalies"]
 
 
 def test_damage_is_told_above_all_figures(show):

@@ -131,7 +131,7 @@ def test_summaries_at_any_zoom_have_the_true_shares(visit, tmp_path):
 def test_the_address_keeps_the_view_for_reload_and_back(visit, late_rank):
     with viewing(late_rank) as viewer:
         page = visit(viewer)
-        assert "rank 1 waits 60" in findings(page)["Waiting"].lower()
+        assert findings(page)["Waiting"].endswith("is caused by the time in solve on rank 0.")
         page.type("#plot", "+")
         time.sleep(0.6)
         page.type("#ranks", "1", "enter")

@@ -173,7 +173,7 @@ table::Batch process_rows(const trace::Locations& locations, const RunTimes& tim
                    time_column("barrier_ns", "Their time in thread barriers.").titled("In barriers"),
                    time_column("idle_ns", "The rest of threads × runtime.").titled("Idle")},
        .weight = "work_ns"}));
-  if (times.matcher.run().length() == 0 || (!times.shows_mpi && !times.shows_threading)) return rows;
+  if (!times.shows_mpi && !times.shows_threading) return rows;
   std::vector<ProcessTimes> processes = times.processes;
   std::ranges::stable_sort(processes, std::greater(), &ProcessTimes::work);
   for (const ProcessTimes& one : processes) {
@@ -190,10 +190,12 @@ Start configure_efficiency(const Arguments& arguments) {
   if (by == EfficiencyBy::process && arguments.has("runs")) throw UsageError("--by process takes one trace");
   return [by](scan::Scanner& scanner) -> Step {
     return [&scanner, by, &times = scanner.shared<RunTimes>()] {
-      Result result{table::Batch(run_schema(false)), notes_on(times)};
+      Result result{table::Batch(run_schema(false))};
+      if (times.processes.empty() || times.matcher.run().length() == 0) return result;
+      result.notes = notes_on(times);
       if (by == EfficiencyBy::process)
         result.table = process_rows(scanner.archive().locations(), times);
-      else if (!times.processes.empty() && times.matcher.run().length() > 0)
+      else
         add_run_row(scanner.archive(), times, result.table);
       return result;
     };
@@ -226,6 +228,12 @@ Result scale_runs(std::span<const Run> runs, const Arguments& arguments) {
   return result;
 }
 
+bool can_show_losses(const trace::Archive& archive) {
+  const match::Roles roles(archive.regions());
+  return std::ranges::any_of(roles.defined(),
+                             [](match::Role role) { return is_mpi(role) || role == match::Role::thread_barrier; });
+}
+
 }  // namespace
 
 Declaration declare_efficiency() {
@@ -241,7 +249,8 @@ Declaration declare_efficiency() {
                         "Efficiency",
                         "Parallel efficiency is load balance × communication × threads, and communication is "
                         "serialisation × transfer. Work is a main thread's time outside MPI.",
-                        {{"efficiency"}, {"efficiency_by_process", "By process", {{"by", {"process"}}}}}}},
+                        {{"efficiency"}, {"efficiency_by_process", "By process", {{"by", {"process"}}}}},
+                        can_show_losses}},
           .combine = scale_runs};
 }
 

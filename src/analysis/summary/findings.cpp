@@ -100,7 +100,7 @@ std::string overloaded_text(const NamedCells& processes) {
                      rows.size() > 1 ? "work for up to" : "works for", duration_text(most), most / mean);
 }
 
-std::optional<Finding> efficiency_finding(const Results& results) {
+std::optional<Finding> efficiency_finding(const Results& results, std::int64_t trace_length) {
   struct Factor {
     std::string_view column;
     std::string_view name;
@@ -118,27 +118,42 @@ std::optional<Finding> efficiency_finding(const Results& results) {
   std::erase_if(factors,
                 [&](const Factor& one) { return !run.has(one.column) || run.number(one.column) >= good_factor; });
   const double parallel = run.number("parallel_efficiency");
-  Finding finding{"Efficiency",
-                  fmt::format("Parallel efficiency is {} over {} on {}.", percent_text(parallel),
-                              duration_text(run.number("runtime_ns")),
-                              base::counted(static_cast<std::uint64_t>(run.number("threads")), "thread")),
-                  1 - parallel,
-                  "efficiency",
-                  "",
-                  "efficiency"};
-  if (factors.empty()) return finding;
-  const Factor weakest = std::ranges::min(factors, {}, [&](const Factor& one) { return run.number(one.column); });
-  finding.text += fmt::format(
-      " Its weakest factor is {}, {}: {}.", weakest.name, percent_text(run.number(weakest.column)),
-      weakest.meaning.empty() ? overloaded_text({results, "efficiency_by_process"}) : std::string(weakest.meaning));
-  return finding;
+  const double runtime = run.number("runtime_ns");
+  const bool is_part = runtime < good_factor * static_cast<double>(trace_length);
+  std::string text = fmt::format("Parallel efficiency is {} on {} over {}{}.", percent_text(parallel),
+                                 base::counted(static_cast<std::uint64_t>(run.number("threads")), "thread"),
+                                 duration_text(runtime), is_part ? " between MPI_Init and MPI_Finalize" : "");
+  if (!factors.empty()) {
+    const Factor weakest = std::ranges::min(factors, {}, [&](const Factor& one) { return run.number(one.column); });
+    text += fmt::format(
+        " Its weakest factor is {}, {}: {}.", weakest.name, percent_text(run.number(weakest.column)),
+        weakest.meaning.empty() ? overloaded_text({results, "efficiency_by_process"}) : std::string(weakest.meaning));
+  }
+  for (const base::Note& note : results.at("efficiency").notes) {
+    if (note.kind == NoteKind::assumption) text += " " + note.text;
+  }
+  return Finding{"Efficiency", text, 1 - parallel, "efficiency", "", "efficiency"};
 }
 
+std::set<std::string_view> mpi_names(const Results& results) {
+  const NamedCells profile(results, "profile");
+  std::set<std::string_view> names;
+  for (std::size_t row = 0; row < profile.rows(); ++row) {
+    const std::string_view name = profile.text("name", row);
+    if (profile.text("paradigm", row) == "mpi" || name.starts_with("MPI_")) names.insert(name);
+  }
+  return names;
+}
+
+/// It names a cause in the program's own code if there is one, since that is what its owner can change.
 std::optional<Finding> waiting_finding(const Results& results) {
   const NamedCells causes(results, "wait_causes");
   if (causes.rows() == 0) return std::nullopt;
-  const std::string_view name =
-      causes.sums_by("name", [&](std::size_t row) { return causes.number("wait_ns", row); })[0].first;
+  const std::set<std::string_view> of_mpi = mpi_names(results);
+  auto by_name = causes.sums_by("name", [&](std::size_t row) { return causes.number("wait_ns", row); });
+  const auto in_mpi =
+      std::ranges::stable_partition(by_name, [&](const auto& one) { return !of_mpi.contains(one.first); });
+  const std::string_view name = by_name[0].first;
   // The processes that cause at least half as much there as the worst, and what they cause together.
   std::vector<std::size_t> rows;
   double theirs = 0;
@@ -153,25 +168,20 @@ std::optional<Finding> waiting_finding(const Results& results) {
   std::string cause = "the time in " + label_of(name) + " on";
   if (name == outside_name) cause = "the time outside any recorded call on";
   if (name == late_start_name) cause = "the late start of";
-  return Finding{"Waiting",
-                 fmt::format("Ranks wait for each other for {} of the run, {} in all. The largest cause, with {} of "
-                             "that, is {} {}.",
-                             percent_text(share), duration_text(all), percent_text(theirs / all), cause,
-                             processes_text(causes, rows)),
-                 share,
-                 "waits",
-                 "--by cause",
-                 "waits"};
+  std::string text = fmt::format(
+      "Ranks wait for each other for {} of the trace, {} in all. {} of that is caused by {} {}.", percent_text(share),
+      duration_text(all), percent_text(theirs / all), cause, processes_text(causes, rows));
+  double by_mpi = 0;
+  for (const auto& [function, time] : in_mpi) by_mpi += time;
+  if (by_mpi > theirs && !of_mpi.contains(name))
+    text += fmt::format(" Another {} comes from time inside MPI that is not waiting.", percent_text(by_mpi / all));
+  return Finding{"Waiting", text, share, "waits", "--by cause", "waits"};
 }
 
 /// More time in MPI is what follows from an imbalance, and not what the user can balance.
 std::optional<Finding> path_finding(const Results& results) {
   const NamedCells path(results, "critical_path");
-  const NamedCells profile(results, "profile");
-  std::set<std::string_view> of_mpi;
-  for (std::size_t row = 0; row < profile.rows(); ++row) {
-    if (profile.text("paradigm", row) == "mpi") of_mpi.insert(profile.text("name", row));
-  }
+  const std::set<std::string_view> of_mpi = mpi_names(results);
   std::optional<std::size_t> worst;
   for (std::size_t row = 0; row < path.rows(); ++row) {
     const double most = worst ? path.number("excess_ns", *worst) : 0;
@@ -184,7 +194,7 @@ std::optional<Finding> path_finding(const Results& results) {
   const double share = excess / time * path.number("path_percent", *worst) / 100;
   return Finding{
       "Critical path",
-      fmt::format("{} takes {} on the critical path, {} more than in the mean process: {} of the run.",
+      fmt::format("{} takes {} on the critical path, {} more than on average: {} of the trace.",
                   label_of(path.text("name", *worst)), duration_text(time), duration_text(excess), percent_text(share)),
       share,
       "critical-path",
@@ -201,15 +211,14 @@ std::optional<Finding> threads_finding(const Results& results) {
   // A main thread idles only before its first event and after its last.
   const double idle = std::min(processes.sum("idle_ns"), workers * runtime);
   const double in_barriers = processes.sum("barrier_ns");
-  return Finding{"Threads",
-                 fmt::format("The {} besides the main ones {} idle for {} of the run. Barriers take {} of all threads' "
-                             "time.",
-                             base::counted(static_cast<std::uint64_t>(workers), "thread"), workers > 1 ? "are" : "is",
-                             percent_text(idle / (workers * runtime)), percent_text(in_barriers / (threads * runtime))),
-                 (idle + in_barriers) / (threads * runtime),
-                 "waits",
-                 "--level threads --by pattern",
-                 "local_waits"};
+  const std::string subject =
+      workers > 1 ? fmt::format("The {:.0f} worker threads are", workers) : "The worker thread is";
+  const std::string text =
+      fmt::format("{} idle for {} of the run. Barriers take {} of all threads' time.", subject,
+                  percent_text(idle / (workers * runtime)), percent_text(in_barriers / (threads * runtime)));
+  return Finding{
+      "Threads",    text, (idle + in_barriers) / (threads * runtime), "waits", "--level threads --by pattern",
+      "local_waits"};
 }
 
 std::optional<Finding> devices_finding(const Results& results) {
@@ -217,9 +226,10 @@ std::optional<Finding> devices_finding(const Results& results) {
   const double whole = devices.sum("busy_ns") + devices.sum("idle_ns");
   if (whole == 0) return std::nullopt;
   const double busy = devices.sum("busy_ns") / whole;
-  std::string text = fmt::format("Kernels keep {} busy for {} of the run", base::counted(devices.rows(), "device"),
+  std::string text = fmt::format("Kernels keep {} busy for {} of the trace", base::counted(devices.rows(), "device"),
                                  percent_text(busy));
-  if (devices.sum("copy_ns") > 0) text += ", and copies take " + percent_text(devices.sum("copy_ns") / whole);
+  if (devices.sum("copy_ns") >= least_share * whole)
+    text += ", and copies take " + percent_text(devices.sum("copy_ns") / whole);
   if (const double waiting = NamedCells(results, "device_waits").sum("share_percent") / 100; waiting >= least_share)
     text += fmt::format(". Hosts wait for their devices for {}", percent_text(waiting));
   return Finding{"GPUs", text + ".", 1 - busy, "gpu", "", "gpu"};
@@ -235,7 +245,7 @@ std::optional<Finding> io_finding(const Results& results) {
   if (time <= 0 || in_calls <= 0) return std::nullopt;
   const double share = std::min(time / in_calls, 1.0);
   return Finding{"I/O",
-                 fmt::format("Reading and writing {} takes {}, {} of all threads' time; {} of that is for {}.",
+                 fmt::format("Reading and writing {} takes {}, {} of the profile; {} of that is for {}.",
                              base::size_text(files.sum("bytes") - files.sum("serving_bytes")), duration_text(time),
                              percent_text(share), percent_text(by_file[0].second / time), label_of(by_file[0].first)),
                  share,
@@ -244,19 +254,19 @@ std::optional<Finding> io_finding(const Results& results) {
                  "io"};
 }
 
-Finding cost_finding(const Results& results) {
+std::optional<Finding> cost_finding(const Results& results) {
   const NamedCells profile(results, "profile");
   const std::size_t row = profile.text("name") == outside_name ? 1 : 0;
-  if (row >= profile.rows())
-    return {"No calls", "What was selected of this trace holds no calls.", {}, "info", "", "summary"};
+  if (row >= profile.rows()) return std::nullopt;
   const double all = std::max(profile.sum("self_ns"), 1.0);
   const auto calls = static_cast<std::uint64_t>(profile.number("calls", row));
   std::string text =
-      fmt::format("{} takes {} of self time{}, {} of all threads' time.", label_of(profile.text("name", row)),
+      fmt::format("{} takes {} of self time{}, {} of the profile.", label_of(profile.text("name", row)),
                   duration_text(profile.number("self_ns", row)), calls > 0 ? " in " + base::counted(calls, "call") : "",
                   percent_text(profile.number("self_ns", row) / all));
-  if (row > 0) text += fmt::format(" {} is outside any recorded call.", percent_text(profile.number("self_ns") / all));
-  return {"Largest cost", text, {}, "profile", "", "profile"};
+  if (row > 0)
+    text += fmt::format(" {} is outside any recorded call, or idle.", percent_text(profile.number("self_ns") / all));
+  return Finding{"Largest cost", text, {}, "profile", "", "profile"};
 }
 
 std::optional<Finding> energy_finding(const Results& results) {
@@ -280,17 +290,18 @@ std::optional<Finding> energy_finding(const Results& results) {
 
 bool informs_findings(std::string_view table) { return std::ranges::count(tables_read, table) > 0; }
 
-std::vector<Finding> describe_run(const Results& results) {
+std::vector<Finding> describe_run(const Results& results, std::int64_t trace_length) {
   std::vector<Finding> findings;
   for (const auto find : {waiting_finding, path_finding, threads_finding, devices_finding, io_finding}) {
     if (std::optional<Finding> loss = find(results); loss && loss->share >= least_share)
       findings.push_back(std::move(*loss));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::share);
-  if (std::optional<Finding> efficiency = efficiency_finding(results))
+  if (std::optional<Finding> efficiency = efficiency_finding(results, trace_length))
     findings.insert(findings.begin(), std::move(*efficiency));
-  findings.push_back(cost_finding(results));
-  if (std::optional<Finding> energy = energy_finding(results)) findings.push_back(std::move(*energy));
+  for (const auto find : {cost_finding, energy_finding}) {
+    if (std::optional<Finding> fact = find(results)) findings.push_back(std::move(*fact));
+  }
   return findings;
 }
 

@@ -10,25 +10,33 @@ namespace otfmill::analysis {
 namespace {
 
 std::vector<Finding> describe_trace(const scan::Scanner& scanner, const SectionTables::Results& results) {
-  // In the order of `Note::Kind`.
-  constexpr std::array topics{"Missing", "Damage", "Anomalies", "Caution"};
-  std::vector<Finding> findings;
+  const trace::Findings& found = scanner.report().findings;
   base::Notes told = scanner.notes();
-  for (const auto& [kind, text] : told) {
-    const bool is_anomaly = kind == NoteKind::anomaly;
-    findings.push_back(
-        {topics.at(static_cast<std::size_t>(kind)),
-         is_anomaly ? "The trace has oddities: " + trace::anomaly_counts(scanner.report().findings) + "." : text,
-         std::nullopt, kind == NoteKind::distortion ? "profile" : "check", "", is_anomaly ? "anomalies" : "summary"});
+  std::vector<Finding> findings;
+  const auto tell = [&](NoteKind kind, const char* topic, const char* command) {
+    for (const base::Note& note : told) {
+      if (note.kind == kind) findings.push_back({topic, note.text, std::nullopt, command, "", "summary"});
+    }
+  };
+  tell(NoteKind::missing, "Missing", "check");
+  if (!found.damage.empty()) {
+    const std::string text = fmt::format("The trace is damaged in {}, such as {}.",
+                                         base::counted(found.damage.size(), "place"), found.damage[0].message());
+    findings.push_back({"Damage", text, std::nullopt, "check", "", "summary"});
   }
+  if (!found.anomalies.empty()) {
+    const std::string text = "The trace has oddities: " + trace::anomaly_counts(found) + ".";
+    findings.push_back({"Anomalies", text, std::nullopt, "check", "", "anomalies"});
+  }
+  tell(NoteKind::distortion, "Caution", "profile");
   for (const Declaration& declaration : declarations()) {
     for (const ReportSection& section : declaration.sections) {
-      const auto found = results.find(section.tables.front().name);
-      if (found == results.end() || !informs_findings(found->first)) continue;
-      for (const base::Note& note : found->second.notes) {
+      const auto table = results.find(section.tables.front().name);
+      if (table == results.end() || !informs_findings(table->first)) continue;
+      for (const base::Note& note : table->second.notes) {
         if (note.kind != NoteKind::distortion || std::ranges::count(told, note) > 0) continue;
         told.push_back(note);
-        findings.push_back({topics.back(), note.text, std::nullopt, declaration.name, "", section.name});
+        findings.push_back({"Caution", note.text, std::nullopt, declaration.name, "", section.name});
       }
     }
   }
@@ -68,7 +76,8 @@ Step start_summary(scan::Scanner& scanner) {
 
 std::vector<Finding> summarise(const scan::Scanner& scanner, const SectionTables::Results& results) {
   std::vector<Finding> findings = describe_trace(scanner, results);
-  std::ranges::move(describe_run(results), std::back_inserter(findings));
+  const trace::Window events = scanner.report().span.value_or(trace::Window{0, 0}).within(scanner.filter().window);
+  std::ranges::move(describe_run(results, events.length()), std::back_inserter(findings));
   return findings;
 }
 

@@ -30,7 +30,7 @@ std::vector<Finding> summarise(const scan::Scanner& scanner, const SectionTables
 std::string command_line(const scan::Scanner& scanner, const Finding& finding);
 
 /// The part of `summarise` that is about the run, and not about the trace.
-std::vector<Finding> describe_run(const SectionTables::Results& results);
+std::vector<Finding> describe_run(const SectionTables::Results& results, std::int64_t trace_length);
 
 /// Whether `describe_run` reads this table.
 bool informs_findings(std::string_view table);

@@ -52,6 +52,10 @@ export function showSummary() {
 
   // The box above has the rest.
   const findings = report.findings.filter(({ topic, text }) => topic !== "Damage" && !report.cautions.includes(text));
+  if (calls === 0) {
+    const text = "What was selected of this trace holds no calls.";
+    findings.push({ topic: "No calls", text, section: "summary", command: "" });
+  }
   for (const { topic, text, section, command } of findings) {
     find(".findings").append(
       element("dt", {}, element("a", { href: `#${section}`, title: command }, topic)),

@@ -66,7 +66,7 @@ function followPointer({ clientX: x, clientY: y, buttons }) {
 export function setUpTooltip() {
   addEventListener("pointermove", followPointer);
   addEventListener("pointerup", followPointer);
-  addEventListener("scroll", refreshTooltip);
+  addEventListener("scroll", () => requestAnimationFrame(refreshTooltip));
   addEventListener("focusout", hideTooltip);
   addEventListener("keydown", ({ key }) => key === "Escape" && hideTooltip());
   document.documentElement.addEventListener("mouseleave", hideTooltip);

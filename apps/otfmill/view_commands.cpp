@@ -53,11 +53,16 @@ class ExportCommand final : public Command {
     flag("--no-counters", &no_counters_, "Leave out sensors and counters");
     flag("--no-flows", &no_flows_, "Leave out the arrows of messages");
     flag("--no-attributes", &no_attributes_, "Leave out the attributes of calls");
+    flag("--no-copies", &no_copies_, "Leave out the copies from, to and within devices");
   }
 
   int run() override {
-    const view::ExportOptions options{view::export_format(path_, format_), trace::parse_time(min_duration_),
-                                      !no_counters_, !no_flows_, !no_attributes_};
+    const view::ExportOptions options{view::export_format(path_, format_),
+                                      trace::parse_time(min_duration_),
+                                      !no_counters_,
+                                      !no_flows_,
+                                      !no_attributes_,
+                                      !no_copies_};
     const ReadOptions read = trace_.read_options();
     const trace::Archive archive(trace_.path(), trace_.open_options());
     output::StagedFile file(path_);
@@ -87,6 +92,7 @@ class ExportCommand final : public Command {
   bool no_counters_ = false;
   bool no_flows_ = false;
   bool no_attributes_ = false;
+  bool no_copies_ = false;
 };
 
 const Registration<ReportCommand> report_command(70);

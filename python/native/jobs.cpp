@@ -58,10 +58,11 @@ std::string run_report(const Trace& trace, const Reading& reading) {
 }
 
 auto run_export(const Trace& trace, const nb::bytes& encoded, const std::string& format, std::int64_t min_duration_ns,
-                bool counters, bool flows, bool attributes, const Reading& reading) {
+                bool counters, bool flows, bool attributes, bool copies, const Reading& reading) {
   const std::string path = path_of(encoded);
   const nb::gil_scoped_release released;
-  const view::ExportOptions options{view::export_format(path, format), min_duration_ns, counters, flows, attributes};
+  const view::ExportOptions options{
+      view::export_format(path, format), min_duration_ns, counters, flows, attributes, copies};
   output::StagedFile file(path);
   const view::ExportSummary summary = view::export_trace(trace.internal(), options, reading.start(),
                                                          [&](std::string_view bytes) { file.append(bytes); });

@@ -88,6 +88,7 @@ def export(
     counters: bool = True,
     flows: bool = True,
     attributes: bool = True,
+    copies: bool = True,
     **options: Unpack[ReadOptions],
 ) -> ExportResult:
     """Writes a file for Perfetto or Chrome's trace viewer, as `otfmill export` does.
@@ -96,7 +97,7 @@ def export(
     """
     read = native_options(options, can_merge=True)
     shortest = nanoseconds("min_duration", min_duration) or 0
-    wanted = bool(counters), bool(flows), bool(attributes)
+    wanted = bool(counters), bool(flows), bool(attributes), bool(copies)
     return ExportResult(*_native.export(_opened(trace), os.fsencode(output), format or "", shortest, *wanted, read))
 
 

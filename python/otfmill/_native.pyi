@@ -58,6 +58,7 @@ def export(
     counters: bool,
     flows: bool,
     attributes: bool,
+    copies: bool,
     read: ReadOptions,
     /,
 ) -> tuple[int, int, int, int]: ...

@@ -37,7 +37,10 @@ void walk_ends(const Operations& all_sends, const Operations& all_receives, Take
 std::map<std::uint64_t, std::int64_t> count_surplus(const Operations& sends, const Operations& receives) {
   std::map<std::uint64_t, std::int64_t> surplus;
   const auto count = [&](const Operation& end, bool is_send) {
-    if (!is_probe(&end) && (surplus[channel_of(end)] += is_send ? 1 : -1) == 0) surplus.erase(channel_of(end));
+    if (is_probe(&end)) return;
+    std::int64_t& more_sends = surplus[channel_of(end)];
+    more_sends += is_send ? 1 : -1;
+    if (more_sends == 0) surplus.erase(channel_of(end));
   };
   if (sends.size() != receives.size()) walk_ends(sends, receives, count, [](const auto&, const auto&) { return true; });
   return surplus;

@@ -46,6 +46,10 @@ std::uint32_t LaunchFinder::stream_named_by(const AttributeValue& attribute) con
   return stream != nullptr ? stream->index : LaunchMark::none;
 }
 
+bool LaunchFinder::is_marked(std::uint32_t region, bool on_stream) const {
+  return on_stream ? devices_.is_kernel(region, false) : region < launches_.size() && launches_[region] != 0;
+}
+
 void LaunchFinder::find(const scan::Piece& piece, std::optional<LaunchMark>& held,
                         std::vector<LaunchMark>& marks) const {
   const std::uint32_t location = piece.location->index;
@@ -69,7 +73,7 @@ void LaunchFinder::find(const scan::Piece& piece, std::optional<LaunchMark>& hel
   for (std::size_t event = 0; event < piece.size(); ++event) {
     if (piece.steps[event] == 0) continue;
     const std::uint32_t region = piece.regions[event];
-    if (is_stream ? !devices_.is_kernel(region, false) : region >= launches_.size() || launches_[region] == 0) continue;
+    if (!is_marked(region, is_stream)) continue;
     read_up_to(event);
     // The runtime's launch may hold the driver's, and the two are one.
     if (is_stream || piece.steps[event] < 0) release();

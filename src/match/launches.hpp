@@ -37,6 +37,7 @@ class LaunchFinder {
   void find(const scan::Piece& piece, std::optional<LaunchMark>& held, std::vector<LaunchMark>& marks) const;
 
  private:
+  [[nodiscard]] bool is_marked(std::uint32_t region, bool on_stream) const;
   [[nodiscard]] std::uint32_t stream_named_by(const AttributeValue& attribute) const;
 
   const trace::Locations& locations_;

@@ -103,8 +103,8 @@ void Matcher::make_lanes() {
   std::uint64_t in_lane = 0;
   for (const auto& [pair, ends] : ends_by_pair) {
     pairs_.push_back(pair);
-    if ((in_lane += ends) < std::max(fewest_per_lane, total / most_lanes) && pairs_.size() < ends_by_pair.size())
-      continue;
+    in_lane += ends;
+    if (in_lane < std::max(fewest_per_lane, total / most_lanes) && pairs_.size() < ends_by_pair.size()) continue;
     lane_starts_.push_back(pairs_.size());
     in_lane = 0;
   }
@@ -129,6 +129,7 @@ Oddities Matcher::each_message(const std::function<VisitMessage(unsigned)>& make
 
 Oddities Matcher::each_collective(const std::function<VisitCollective(unsigned)>& make_visitor) const {
   std::vector<const scan::Spool<Operation>*> series;
+  series.reserve(operations_.parts.by_key.size());
   for (const auto& [key, spool] : operations_.parts.by_key) series.push_back(&spool);
   std::mutex mutex;
   Oddities all;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace otfmill::scan {
@@ -201,9 +202,9 @@ void end_open_calls(CallStack& stack, const AnomalyCounter& anomalies) {
   Calls& calls = anomalies.piece.calls;
   const std::size_t finished = calls.size();
   const auto end_all = [&](const std::vector<OpenCall>& open) {
-    for (auto call = open.rbegin(); call != open.rend(); ++call) {
-      calls.add_row(*call, 0, stack.now);
-      if (call->event != 0) anomalies.add(trace::Anomaly::unfinished_call, call->start);
+    for (const OpenCall& call : std::views::reverse(open)) {
+      calls.add_row(call, 0, stack.now);
+      if (call.event != 0) anomalies.add(trace::Anomaly::unfinished_call, call.start);
     }
   };
   for (const auto& [id, task] : stack.suspended) end_all(task.calls);

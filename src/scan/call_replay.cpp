@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <unordered_map>
 
 #include "format/limits.hpp"
@@ -100,7 +101,7 @@ class CallReplay {
   void leave() {
     const std::uint32_t name = name_of(piece_->regions[event_]);
     const auto has_name = [&](const OpenCall& call) { return call.event != 0 && name_of(call.region) == name; };
-    const auto level_of = [&](auto call) { return static_cast<std::size_t>(open_.rend() - call) - 1; };
+    const auto level_of = [&](const auto& call) { return static_cast<std::size_t>(open_.rend() - call) - 1; };
     if (names_decide_ && open_by_name_[name] > 0)
       return end_call(level_of(std::find_if(open_.rbegin(), open_.rend(), has_name)));
 
@@ -153,7 +154,7 @@ class CallReplay {
       note(Anomaly::overlapping_call);
     }
     stack_.task.base = std::min(stack_.task.base, level);
-    for (auto call = inside_.rbegin(); call != inside_.rend(); ++call) push(*call, StackMove::Kind::resume);
+    for (const auto& call : std::views::reverse(inside_)) push(call, StackMove::Kind::resume);
     if (anomalies_ == nullptr) give_up_oldest();
   }
 

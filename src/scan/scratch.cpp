@@ -25,7 +25,7 @@ Scratch::Scratch(const ReadOptions& read, unsigned threads)
 
 Scratch::Block Scratch::keep(format::ByteSpan bytes) {
   const auto size = static_cast<std::int64_t>(bytes.size());
-  if ((in_memory_ += size) <= budget_) {
+  if (in_memory_.fetch_add(size) + size <= budget_) {
     const std::shared_ptr<unsigned char[]> copy(new unsigned char[bytes.size()],
                                                 [this, size](const unsigned char* gone) {
                                                   delete[] gone;

@@ -79,7 +79,8 @@ class Spool {
     [[nodiscard]] const T* peek() const { return next_; }
 
     void pop() {
-      if (++next_ == end_ || (bounded_ && precedes(bound_, next_->order()))) settle();
+      ++next_;
+      if (next_ == end_ || (bounded_ && precedes(bound_, next_->order()))) settle();
     }
 
    private:
@@ -318,7 +319,7 @@ class Spools {
   std::map<Key, Spool<T>> by_key;
 
  private:
-  void add(Key key, typename Spool<T>::Block block) {
+  void add(Key key, Spool<T>::Block block) {
     const std::lock_guard lock(*mutex_);
     by_key.try_emplace(key, *scratch_).first->second.blocks.push_back(std::move(block));
   }

@@ -18,7 +18,7 @@ OTFMILL_VECTORISED void fill_cells(std::uint64_t* cells, std::size_t count, std:
 OTFMILL_VECTORISED bool holds_bits(std::span<const std::uint64_t> cells, std::uint64_t bits) {
   std::uint64_t found = 0;
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < cells.size(); ++i) found |= 0 - std::uint64_t{cells[i] == bits};
+  for (const std::uint64_t cell : cells) found |= 0 - std::uint64_t{cell == bits};
   return found != 0;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/name_matching.hpp"
 #include "base/names_shown.hpp"
@@ -104,9 +105,9 @@ std::vector<std::uint32_t> merge_names(const Archive& archive, const std::vector
   std::vector<std::uint32_t> names;
   if (patterns.empty()) return names;
   for (const Region& region : archive.regions().defined()) names.push_back(region.name);
-  for (auto pattern = patterns.rbegin(); pattern != patterns.rend(); ++pattern) {
-    const Marks marks = mark_regions(archive, {&*pattern, 1});
-    const std::uint32_t merged = archive.regions().names()->code_of(*pattern);
+  for (const std::string& pattern : std::views::reverse(patterns)) {
+    const Marks marks = mark_regions(archive, {&pattern, 1});
+    const std::uint32_t merged = archive.regions().names()->code_of(pattern);
     for (std::size_t region = 0; region < names.size(); ++region) {
       if (marks[region] != 0) names[region] = merged;
     }

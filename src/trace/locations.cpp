@@ -106,6 +106,7 @@ std::string Locations::thread_label(const Location& location) const {
 
 std::vector<const Location*> Locations::in_display_order() const {
   std::vector<const Location*> ordered;
+  ordered.reserve(locations_.size());
   for (const Location& location : locations_) ordered.push_back(&location);
   const auto key = [](const Location* location) {
     return std::tuple(location->rank.value_or(UINT32_MAX), location->process, location->type, location->id);

@@ -7,6 +7,7 @@ import pytest
 from support import compare
 from support.archives import Archive
 from support.exports import Anchor, Export, Sample, Slice
+from support.offloading import with_gpus
 from support.programs import SAMPLE, otfmill
 from support.traces import make_trace, real_trace
 
@@ -39,6 +40,27 @@ def send(archive, rank, start, end, receiver):
 def receive(archive, rank, start, end, sender):
     with rank.call("MPI_Recv", start, end):
         rank.mpi_recv(end - 1, sender=sender, communicator=archive.world, msg_length=8)
+
+
+def test_device_copies_are_slices_in_lanes_of_their_own(export, tmp_path):
+    archive, (gpus,) = with_gpus(["CUDA[0:1]"])
+    (stream,) = gpus.streams
+    gpus.copy(stream, "in", 10, None, 4096, id=1)
+    gpus.copy(stream, "out", 20, None, 64, id=2)
+    stream.rma_op_complete_blocking(30, gpus.window, 1)
+    stream.rma_op_complete_blocking(45, gpus.window, 2)
+    gpus.kernel(stream, "kernel", 50, 60)
+    gpus.copy(stream, "within", 70, 72, 8)
+    anchor = archive.write(tmp_path / "gpus")
+    read = export(anchor)
+    assert sorted((*one[1:], read.arguments.get(one)) for one in read.slices) == [
+        ("CUDA[0:1]", 1, "kernel", 50, 60, None),
+        ("CUDA[0:1] copies", 1, "device_to_device", 70, 72, {"bytes": 8}),
+        ("CUDA[0:1] copies", 1, "host_to_device", 10, 30, {"bytes": 4096}),
+        ("CUDA[0:1] copies #2", 1, "device_to_host", 20, 45, {"bytes": 64}),
+    ]
+    assert [one.name for one in export(anchor, "--no-copies").slices] == ["kernel"]
+    assert [one.name for one in export(anchor, "--min-duration", "21ns").slices] == ["device_to_host"]
 
 
 def test_pingpong_has_42_slices_and_16_flows(export, tmp_path):

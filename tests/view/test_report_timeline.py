@@ -176,9 +176,9 @@ def test_a_key_paints_only_the_rows_in_sight_and_scrolling_paints_the_others(sho
 def test_the_tooltip_follows_a_scroll(show, tall):
     page = show(tall)
     assert "MPI Rank 200 " in hover(page, 0.9, 200.5 / 400)
-    page.evaluate("scrollBy(0, 30)")
+    page.evaluate("(scrollBy(0, 30), new Promise(requestAnimationFrame))")
     assert "MPI Rank 210 " in page.text("#tooltip")
-    page.evaluate("scrollTo(0, 0)")
+    page.evaluate("(scrollTo(0, 0), new Promise(requestAnimationFrame))")
     assert page.each("#tooltip", "e.hidden") == [True]
 
 

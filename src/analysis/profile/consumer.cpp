@@ -33,7 +33,7 @@ class Profiler::PieceSummer final : public scan::Worker {
         if (layout_.window.contains(time)) ++rows_.sums[row_in(bin_at(time), cell_by_frame_[frame])].samples;
       }
     }
-    hand_in(layout_.group_of[piece.location->index], is_thread && piece.size() > 0);
+    add_to_group(layout_.group_of[piece.location->index], is_thread && piece.size() > 0);
   }
 
  private:
@@ -242,7 +242,7 @@ class Profiler::PieceSummer final : public scan::Worker {
     }
   }
 
-  void hand_in(std::uint32_t group, bool is_present) {
+  void add_to_group(std::uint32_t group, bool is_present) {
     keep_rows();
     {
       const std::lock_guard lock(profiler_.adding_);

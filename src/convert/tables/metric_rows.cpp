@@ -25,7 +25,8 @@ enum : std::uint8_t { location, process, metric, member, name, time, value, int_
       times[row] = time;
       events[row] = piece.first_event + event;
       calls[row] = call;
-    } while (++row < samples.size() && samples[row].event == event);
+      ++row;
+    } while (row < samples.size() && samples[row].event == event);
   }
 }
 

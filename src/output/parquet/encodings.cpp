@@ -149,7 +149,7 @@ OTFMILL_VECTORISED ValueRange find_range_in(Values values, Ordering order) {
 /// The range of integers below 2^52, or nothing if there are others. Under a common exponent they are doubles of the
 /// same order, and for those, unlike 64-bit integers, vector code has a minimum and a maximum.
 OTFMILL_VECTORISED std::optional<ValueRange> find_small_range(Values values) {
-  constexpr std::uint64_t exponent = std::bit_cast<std::uint64_t>(0x1p52);
+  constexpr auto exponent = std::bit_cast<std::uint64_t>(0x1p52);
   constexpr std::size_t lanes = 16;
   std::array<double, lanes> low{};
   low.fill(std::bit_cast<double>(values[0] | exponent));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "analysis/gpu/gpu.hpp"
 #include "base/in_order.hpp"
 #include "base/text.hpp"
 #include "otfmill/error.hpp"
@@ -129,15 +130,37 @@ FlowAnchors find_flows(const Arrows* messages, const CallFilter& shown, ExportSu
   return {arrows, shown.filter.locations.size()};
 }
 
-void write_instants(const ExportJob& job, const WriteBytes& write) {
+void write_if_large(std::string& bytes, const WriteBytes& write) {
   constexpr std::size_t portion_bytes = 1 << 20;
+  if (bytes.size() < portion_bytes) return;
+  write(bytes);
+  bytes.clear();
+}
+
+void write_copies(const ExportJob& job, const Copies& copies, const WriteBytes& write) {
+  std::string bytes;
+  for (std::size_t location = 0; location < copies.lanes.size(); ++location) {
+    for (std::size_t lane = 0; lane < copies.lanes[location].size(); ++lane) {
+      const TrackId track = job.layout.locations[location].copy_lanes[lane];
+      for (const auto& [time, size, direction] : copies.lanes[location][lane]) {
+        const SliceArgument argument{"bytes", size.value_or(0)};
+        const std::uint32_t name = job.layout.first_copy_name + static_cast<std::uint32_t>(direction);
+        job.encoder.begin(bytes, track, job.shifted(time.from), name, {}, {&argument, size ? 1U : 0U});
+        job.encoder.end(bytes, track, job.shifted(time.to), {});
+        ++job.summary.slices;
+        write_if_large(bytes, write);
+      }
+    }
+  }
+  write(bytes);
+}
+
+void write_instants(const ExportJob& job, const WriteBytes& write) {
   std::string bytes;
   for (const auto& [location, time, flow] : job.anchors.instants()) {
     const std::uint32_t name = flow.role == FlowEnd::Role::start ? job.layout.sent_name : job.layout.received_name;
     job.encoder.instant(bytes, job.layout.locations[location].thread, job.shifted(time), name, {&flow, 1});
-    if (bytes.size() < portion_bytes) continue;
-    write(bytes);
-    bytes.clear();
+    write_if_large(bytes, write);
   }
   write(bytes);
 }
@@ -164,9 +187,11 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
   const CallFilter shown{scanner.filter(), options.min_duration_ns};
   const Survey& found = scanner.add<Survey>(false);
   const Arrows* const messages = options.flows ? &scanner.add<Arrows>() : nullptr;
+  const bool with_copies = options.copies && read.selection.regions.empty() && analysis::has_devices(archive);
+  const Copies* const copies = with_copies ? &scanner.add<Copies>(shown) : nullptr;
   scanner.scan();
   FlowAnchors anchors = find_flows(messages, shown, summary);
-  const TrackLayout layout(archive, scanner.filter(), found, anchors, options.counters);
+  const TrackLayout layout(archive, scanner.filter(), found, anchors, copies, options.counters);
   const auto encoder = options.format == ExportFormat::perfetto ? make_perfetto_encoder(layout.outline)
                                                                 : make_chrome_encoder(layout.outline);
   const std::int64_t shift = -std::min<std::int64_t>(0, found.events.from);
@@ -198,6 +223,7 @@ ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& o
                    .owners = scan::OwnerDetail::switches}},
       [&](const scan::ScanPlan& /*plan*/, unsigned /*thread*/) { return std::make_unique<Exporter>(job); });
   scanner.scan();
+  if (copies != nullptr) write_copies(job, *copies, write_and_count);
   write_instants(job, write_and_count);
   write_and_count(encoder->tail());
   base::Notes own_notes = std::exchange(summary.notes, scanner.warnings());

@@ -26,6 +26,7 @@ struct ExportOptions {
   bool counters = true;
   bool flows = true;
   bool attributes = true;
+  bool copies = true;
 };
 
 struct ExportSummary {
@@ -44,7 +45,7 @@ struct ExportSummary {
 /// Takes the file's bytes in order. It is called on any thread, but on one at a time.
 using WriteBytes = std::function<void(std::string_view)>;
 
-/// The bytes do not depend on the number of threads. Memory grows only with the number of messages.
+/// The bytes do not depend on the number of threads. Memory grows only with the number of messages and copies.
 ExportSummary export_trace(const trace::Archive& archive, const ExportOptions& options, const ReadOptions& read,
                            const WriteBytes& write);
 

@@ -38,7 +38,7 @@ std::vector<std::vector<CounterPlan>> plan_counters(const trace::Archive& archiv
 }  // namespace
 
 TrackLayout::TrackLayout(const trace::Archive& archive, const trace::Filter& filter, const Survey& found,
-                         const FlowAnchors& anchors, bool with_counters)
+                         const FlowAnchors& anchors, const Copies* copies, bool with_counters)
     : locations(archive.locations().size()) {
   const trace::Regions& regions = archive.regions();
   for (std::size_t region = 0; region < regions.size(); ++region) {
@@ -48,6 +48,9 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const trace::Filter& fil
   received_name = sent_name + 1;
   outline.names.push_back({"message sent", "message"});
   outline.names.push_back({"message received", "message"});
+  first_copy_name = received_name + 1;
+  for (std::size_t direction = 0; copies != nullptr && direction < match::copy_directions; ++direction)
+    outline.names.push_back({std::string(match::direction_names[direction]), "copy"});
 
   std::vector<bool> has_instants(locations.size());
   for (const FlowInstant& instant : anchors.instants()) has_instants[instant.location] = true;
@@ -66,7 +69,8 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const trace::Filter& fil
   std::map<std::string, int> uses_of_name;
   for (const trace::Location* location : archive.locations().in_display_order()) {
     const bool has_thread = found.states()[location->index].slices != 0 || has_instants[location->index];
-    if (!has_thread && counters[location->index].empty()) continue;
+    const std::size_t copy_lanes = copies != nullptr ? copies->lanes[location->index].size() : 0;
+    if (!has_thread && copy_lanes == 0 && counters[location->index].empty()) continue;
     if (previous == nullptr || previous->process != location->process) {
       add(Track::Kind::process, archive.locations().process_label(*location));
       uses_of_name.clear();
@@ -75,6 +79,10 @@ TrackLayout::TrackLayout(const trace::Archive& archive, const trace::Filter& fil
 
     const std::string thread = archive.locations().thread_label(*location);
     if (has_thread) locations[location->index].thread = add(Track::Kind::thread, thread);
+    for (std::size_t lane = 0; lane < copy_lanes; ++lane) {
+      const std::string name = thread + " copies" + (lane > 0 ? fmt::format(" #{}", lane + 1) : "");
+      locations[location->index].copy_lanes.push_back(add(Track::Kind::thread, name));
+    }
     for (auto& [name, unit, counter] : counters[location->index]) {
       if (const int use = ++uses_of_name[name]; use > 1) name += fmt::format(" #{}", use);
       counter->track = add(Track::Kind::counter, name, unit);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "view/export/copies.hpp"
 #include "view/export/encoder.hpp"
 #include "view/export/flow_anchors.hpp"
 #include "view/metric_meaning.hpp"
@@ -20,18 +21,21 @@ struct LocationTracks {
   };
 
   TrackId thread = 0;
+  std::vector<TrackId> copy_lanes;
   /// In the order of the survey's series; empty if counters are left out.
   std::vector<Counter> counters;
 };
 
 struct TrackLayout {
   TrackLayout(const trace::Archive& archive, const trace::Filter& filter, const Survey& found,
-              const FlowAnchors& anchors, bool with_counters);
+              const FlowAnchors& anchors, const Copies* copies, bool with_counters);
 
   /// Its first names are those of the regions, by index.
   Outline outline;
   std::uint32_t sent_name = 0;
   std::uint32_t received_name = 0;
+  /// Those of the directions of copies follow, in their order.
+  std::uint32_t first_copy_name = 0;
   std::vector<LocationTracks> locations;  ///< By index.
 };
 

@@ -134,7 +134,7 @@ export class TimelineSection {
     followGestures(this.view);
     keepDrawn(() => this.draw(true));
     addEventListener("beforeprint", () => this.draw(true));
-    addEventListener("scroll", () => requestAnimationFrame(() => this.drawUncovered()));
+    addEventListener("scroll", () => this.drawUncovered());
     // What is hidden or closed above a row also moves it into sight.
     new ResizeObserver(() => this.drawUncovered()).observe(find("main"));
     this.colourBy.addEventListener("change", () => (this.colouring = this.recolour()));

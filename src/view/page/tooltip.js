@@ -66,6 +66,7 @@ function followPointer({ clientX: x, clientY: y, buttons }) {
 export function setUpTooltip() {
   addEventListener("pointermove", followPointer);
   addEventListener("pointerup", followPointer);
+  // Firefox warns of a page that moves anything in a handler of scrolling.
   addEventListener("scroll", () => requestAnimationFrame(refreshTooltip));
   addEventListener("focusout", hideTooltip);
   addEventListener("keydown", ({ key }) => key === "Escape" && hideTooltip());

@@ -21,6 +21,7 @@ table::SchemaPtr paths_schema(const trace::Regions& regions) {
 base::Int128 widest_left_out(const analysis::SumRows& rows, std::size_t most_nodes) {
   if (rows.size() <= most_nodes) return 0;
   std::vector<base::Int128> widths;
+  widths.reserve(rows.size());
   for (const analysis::CallSums& sums : rows.sums) widths.push_back(sums.inclusive);
   const auto first_left_out = widths.begin() + static_cast<std::ptrdiff_t>(most_nodes);
   std::nth_element(widths.begin(), first_left_out, widths.end(), std::greater());

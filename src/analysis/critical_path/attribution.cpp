@@ -62,12 +62,18 @@ class PathAttribution final : public scan::Merging<TimesByPlace> {
     const auto all = [](const auto& /*interval*/) { return true; };
     Mask path(segments_, piece, window, all);
     Mask waits(waits_, piece, window, all);
+    base::KeyIndex regions;
+    std::vector<PathTimes> times;
     piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
       const std::int64_t time = window.within({from, to}).length();
       if (time == 0) return;
       const std::uint32_t region = frame == scan::Owners::outside ? match::no_index : piece.owners.frames[frame].region;
-      by_place.at(piece.location->index, region) += {path.covered(from, to), time - waits.covered(from, to)};
+      const std::uint32_t place = regions.number_of({region, 0});
+      if (place == times.size()) times.emplace_back();
+      times[place] += {path.covered(from, to), time - waits.covered(from, to)};
     });
+    for (std::size_t place = 0; place < times.size(); ++place)
+      by_place.at(piece.location->index, regions[place].first) += times[place];
   }
 
   const scan::Scanner& scanner_;
@@ -101,11 +107,10 @@ class PathRows {
   void add(std::uint32_t location, std::uint32_t region, PathTimes times) {
     if (match::is_mpi(roles_[region])) in_mpi_ += times.on_path;
     if (region != match::no_index) {
-      if (names_[region] != KeptNames::dropped)
-        by_thread_[{(*scanner_.archive().regions().names())[names_[region]], location}] += times;
+      if (names_[region] != KeptNames::dropped) by_thread_.at(location, names_[region]) += times;
     } else if (scanner_.filter().regions.placeholders) {
       const bool is_stream = scanner_.archive().locations()[location].type == LocationType::accelerator_stream;
-      by_thread_[{is_stream ? "(on a device, outside kernels)" : outside_name, location}] += times;
+      by_thread_.at(location, is_stream ? texts_.code_of("(on a device, outside kernels)") : names_.outside) += times;
     }
   }
 
@@ -143,7 +148,7 @@ class PathRows {
     const trace::Filter& filter = scanner_.filter();
     for (const std::uint32_t thread : matcher.main_threads()) {
       if (thread == match::no_index || filter.locations[thread] == 0) continue;
-      PathTimes& times = by_thread_[{late_start_name, thread}];
+      PathTimes& times = by_thread_.at(thread, texts_.code_of(late_start_name));
       times.working = filter.window.within({matcher.span().from, matcher.facts()[thread].span->from}).length();
       if (thread == path_.late_start.location)
         times.on_path = filter.window.within({path_.late_start.start, path_.late_start.end}).length();
@@ -162,15 +167,23 @@ class PathRows {
 
   /// A process works in a region for the mean time of those of its threads that do.
   [[nodiscard]] std::map<std::string_view, PathTimes> sum_processes() const {
-    std::map<std::pair<std::string_view, std::uint32_t>, std::pair<PathTimes, int>> by_process;
-    for (const auto& [key, times] : by_thread_) {
-      auto& [sums, threads] = by_process[{key.first, scanner_.archive().locations()[key.second].process}];
-      sums += times;
-      threads += times.working > 0 ? 1 : 0;
+    TimesByPlace by_process;
+    std::vector<int> threads;
+    for (std::size_t place = 0; place < by_thread_.times.size(); ++place) {
+      const auto [location, name] = by_thread_.places[place];
+      const std::uint32_t process = scanner_.archive().locations()[location].process;
+      by_process.at(process, name) += by_thread_.times[place];
+      threads.resize(by_process.times.size());
+      threads[by_process.places.number_of_known({process, name})] += by_thread_.times[place].working > 0 ? 1 : 0;
+    }
+    TimesByPlace of_all;
+    for (std::size_t place = 0; place < threads.size(); ++place) {
+      const PathTimes& sums = by_process.times[place];
+      of_all.at(0, by_process.places[place].second) += {sums.on_path, sums.working / std::max(threads[place], 1)};
     }
     std::map<std::string_view, PathTimes> by_name;
-    for (const auto& [key, sums] : by_process)
-      by_name[key.first] += {sums.first.on_path, sums.first.working / std::max(sums.second, 1)};
+    for (std::size_t place = 0; place < of_all.times.size(); ++place)
+      by_name[texts_[of_all.places[place].second]] = of_all.times[place];
     return by_name;
   }
 
@@ -180,7 +193,8 @@ class PathRows {
   const match::Roles& roles_;
   double length_;
   base::Int128 in_mpi_ = 0;
-  std::map<std::pair<std::string_view, std::uint32_t>, PathTimes> by_thread_;
+  base::Dictionary& texts_ = *scanner_.archive().regions().names();
+  TimesByPlace by_thread_;  ///< With names in place of regions.
 };
 
 }  // namespace

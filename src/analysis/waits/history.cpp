@@ -32,25 +32,34 @@ void Historian::process(const scan::Piece& piece) {
   if (frames.empty()) return;
   const std::pair<std::uint32_t, std::uint32_t> key{piece.location->index, 0};
   const std::vector<Mark> marks = marks_.around(key, frames[0].begin, frames[0].end);
+  if (marks.empty()) return;
   const trace::Regions& regions = scanner_.archive().regions();
   scan::Spools<Stretch>::Writer out(stretches);
+  // The piece's regions, each with its time since the last mark; and those of them that have any.
   base::KeyIndex met;
-  std::vector<std::int64_t> times;
+  std::vector<Stretch> since_mark;
+  std::vector<std::uint32_t> place_by_frame;
+  place_by_frame.reserve(frames.size());
+  for (const scan::Frame& frame : frames) {
+    const bool is_outside = place_by_frame.empty();
+    place_by_frame.push_back(met.number_of({is_outside ? match::no_index : frame.region, 0}));
+    if (met.size() > since_mark.size())
+      since_mark.push_back({.what = is_outside ? Stretch::outside : regions.key_of(frame.region)});
+  }
+  std::vector<Stretch*> running;
   const auto close = [&](std::int64_t end) {
-    for (std::size_t index = 0; index < met.size(); ++index)
-      out.add(key, {end, met[index].first == match::no_index ? Stretch::outside : regions.key_of(met[index].first),
-                    times[index]});
-    met.clear();
-    times.clear();
+    // In order, so that their block needs no sorting.
+    std::ranges::sort(running, {}, [](const Stretch* one) { return static_cast<std::int64_t>(one->what); });
+    for (Stretch* one : running) out.add(key, {end, one->what, std::exchange(one->time, 0)});
+    running.clear();
   };
   auto mark = marks.begin();
   piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
     while (from < to && mark != marks.end()) {
       if (const std::int64_t until = std::min(to, mark->time); until > from) {
-        const std::uint32_t place =
-            met.number_of({frame == scan::Owners::outside ? match::no_index : frames[frame].region, 0});
-        times.resize(met.size());
-        times[place] += until - std::exchange(from, until);
+        Stretch& stretch = since_mark[place_by_frame[frame]];
+        if (stretch.time == 0) running.push_back(&stretch);
+        stretch.time += until - std::exchange(from, until);
       }
       if (mark->time <= to) close(mark++->time);
     }

@@ -1,4 +1,4 @@
-"""Draws the README's chart from the results of `./dev bench convert check`.
+"""Draws the README's chart from the results of `./dev bench real-runs`.
 
 ./dev python scripts/draw_chart.py build/benchmarks/results.json docs/images/speed.svg
 """
@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 
 REFERENCE = "libotf2, only reading"
 SHOWN = {
-    "cluster to CSV, fastotf2 layout": "otfmill, to CSV in FastOTF2's layout",
-    "cluster to Parquet, fastotf2 layout": "otfmill, to Parquet in FastOTF2's layout",
-    "cluster to Parquet, tables layout": "otfmill, all tables to Parquet",
-    "check on cluster": "otfmill, only reading",
+    "geometric mean: CSV, fastotf2 layout": "otfmill, to CSV in FastOTF2's layout",
+    "geometric mean: Parquet, fastotf2 layout": "otfmill, to Parquet in FastOTF2's layout",
+    "geometric mean: Parquet, tables layout": "otfmill, all tables to Parquet",
+    "geometric mean: check": "otfmill, only reading",
 }
 
 
@@ -35,7 +35,7 @@ def draw(results: Path, chart: Path) -> None:
     axes.set_xticks([])
     axes.tick_params(length=0)
     axes.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.suptitle("Time for 16.6 million events on two threads, relative to libotf2", fontsize=11)
+    figure.suptitle("Time on two threads relative to libotf2: the mean of six real runs", fontsize=11)
     figure.savefig(chart, metadata={"Date": None, "Creator": None})
 
 

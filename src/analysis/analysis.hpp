@@ -40,6 +40,9 @@ inline Step in_second_pass(std::function<Step()> start) {
 /// Adds the consumers of an analysis's first pass.
 using Start = std::function<Step(scan::Scanner&)>;
 
+/// Narrows the window to that of a cut, whose sensors have samples beyond it that are no part of its run.
+ReadOptions analysed_part(const trace::Archive& archive, ReadOptions read);
+
 /// Scans until the step gives its result, and puts the scanner's notes before the result's own. A table
 /// without rows gets a note that says so.
 Result run(const Start& start, const trace::Archive& archive, const ReadOptions& read);

@@ -21,7 +21,7 @@ std::unique_ptr<trace::Archive> open_archive(Team& team, const std::string& path
 
 std::optional<analysis::Result> run(Team& team, const analysis::Start& start, const trace::Archive& archive,
                                     const ReadOptions& read) {
-  TeamScan together(team, read);
+  TeamScan together(team, analysis::analysed_part(archive, read));
   std::optional<scan::Scanner> scanner;
   analysis::Step step;
   team.step([&] {

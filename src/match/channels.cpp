@@ -42,7 +42,7 @@ std::map<std::uint64_t, std::int64_t> count_surplus(const Operations& sends, con
     more_sends += is_send ? 1 : -1;
     if (more_sends == 0) surplus.erase(channel_of(end));
   };
-  if (sends.size() != receives.size()) walk_ends(sends, receives, count, [](const auto&, const auto&) { return true; });
+  walk_ends(sends, receives, count, [](const auto&, const auto&) { return true; });
   return surplus;
 }
 

@@ -5,7 +5,7 @@
 namespace otfmill::match {
 namespace {
 
-std::optional<WaitPattern> pattern_of(const Operation& part) {
+WaitPattern pattern_of(const Operation& part) {
   if ((part.flags & Operation::management) != 0) return WaitPattern::management;
   switch (part.operation()) {
     case CollectiveOp::barrier: return WaitPattern::wait_at_barrier;
@@ -16,7 +16,7 @@ std::optional<WaitPattern> pattern_of(const Operation& part) {
     case CollectiveOp::gatherv:
     case CollectiveOp::reduce: return WaitPattern::early_reduce;
     case CollectiveOp::scan:
-    case CollectiveOp::exscan: return std::nullopt;
+    case CollectiveOp::exscan: return WaitPattern::management;
     default: return WaitPattern::wait_at_nxn;
   }
 }
@@ -28,6 +28,19 @@ bool has_sizes_by_rank(CollectiveOp operation) {
 }
 
 }  // namespace
+
+bool ends_too_early(const trace::Archive& archive, std::span<const Operation> parts) {
+  const Operation& first = parts[0];
+  const WaitPattern pattern = pattern_of(first);
+  const bool exchanges = pattern == WaitPattern::wait_at_nxn && !has_sizes_by_rank(first.operation()) &&
+                         std::ranges::all_of(parts, [](const Operation& part) { return part.bytes_received > 0; });
+  if ((pattern != WaitPattern::wait_at_barrier && !exchanges) || (first.flags & Operation::neighbourhood) != 0 ||
+      archive.communicators().is_inter({first.communicator}))
+    return false;
+  const auto entry = [](const Operation& part) { return part.posting.start; };
+  const std::int64_t last_entry = entry(*std::ranges::max_element(parts, {}, entry));
+  return std::ranges::any_of(parts, [&](const Operation& part) { return part.completing.end < last_entry; });
+}
 
 std::size_t CollectiveNeeds::group_of(const Operation& part) const {
   return is_inter_ && !archive_.communicators().in_first_group({part.communicator},
@@ -42,23 +55,22 @@ bool CollectiveNeeds::is_root(const Operation& part) const {
 }
 
 std::optional<WaitPattern> CollectiveNeeds::take(std::span<const Operation> parts) {
-  const std::optional<WaitPattern> pattern = pattern_of(parts[0]);
-  if (!pattern || parts.size() < 2) return std::nullopt;
-  pattern_ = *pattern;
+  if (parts.size() < 2) return std::nullopt;
+  pattern_ = pattern_of(parts[0]);
   const bool listed = (parts[0].flags & Operation::unlisted) == 0;
   is_inter_ = listed && archive_.communicators().is_inter({parts[0].communicator});
   has_sizes_ = listed && has_sizes_by_rank(parts[0].operation()) && std::ranges::any_of(parts, &Operation::bytes) &&
                std::ranges::any_of(parts, &Operation::bytes_received);
   for (auto& givers : givers_) givers.clear();
   for (const Operation& part : parts) {
-    if (pattern == WaitPattern::late_broadcast ? is_root(part) : !has_sizes_ || part.bytes > 0)
+    if (pattern_ == WaitPattern::late_broadcast ? is_root(part) : !has_sizes_ || part.bytes > 0)
       givers_[group_of(part)].push_back(&part);
   }
   // Of two that enter at once, the first location counts as the latest.
   for (auto& givers : givers_)
     std::ranges::sort(givers, {},
                       [](const Operation* part) { return std::pair(part->posting.start, ~part->posting.location); });
-  return pattern;
+  return pattern_;
 }
 
 std::span<const Operation* const> CollectiveNeeds::needed_by(const Operation& part) {

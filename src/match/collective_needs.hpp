@@ -6,13 +6,16 @@
 
 namespace otfmill::match {
 
+/// Whether a part returns before another has entered, in a collective in which each needs all.
+bool ends_too_early(const trace::Archive& archive, std::span<const Operation> parts);
+
 /// Finds whom each part of a collective had to wait for: the latest peer that it needed, and that entered before it
 /// returned. Not thread-safe: use one per thread.
 class CollectiveNeeds {
  public:
   explicit CollectiveNeeds(const trace::Archive& archive) : archive_(archive) {}
 
-  /// Takes one collective. Returns its pattern, or nothing if no part waits in this kind.
+  /// Takes one collective. Returns its pattern, or nothing if it has only one part.
   std::optional<WaitPattern> take(std::span<const Operation> parts);
 
   /// The parts that this one needs, by the time of their entry. It may be among them. Valid until the next call.

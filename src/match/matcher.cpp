@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "match/collective_needs.hpp"
 #include "match/process_waits.hpp"
 
 namespace otfmill::match {
@@ -141,6 +142,7 @@ Oddities Matcher::each_collective(const std::function<VisitCollective(unsigned)>
       if (parts.empty()) return;
       const bool lacks_ranks = parts.size() < scanner_.archive().communicators().participants({parts[0].communicator});
       found.add_if(lacks_ranks && (parts[0].flags & Operation::management) == 0, Oddity::partial_collective);
+      found.add_if(ends_too_early(scanner_.archive(), parts), Oddity::early_collective);
       visit(parts);
       parts.clear();
     };

@@ -23,6 +23,8 @@ base::Notes Oddities::notes() const {
       {"send", " without a receive"},
       {"receive", " without a send"},
       {"message", " received before being sent: the clocks may differ"},
+      {"collective",
+       " ended on one rank before another entered: the clocks may differ, or a rank lacks an earlier one"},
       {"non-blocking request", " never completed"},
       {"collective", " not recorded on every rank"},
       {"send", " with an impossible length, which no sum includes"},

@@ -15,6 +15,7 @@ enum class Oddity : std::uint8_t {
   lone_send,
   lone_receive,
   early_receive,
+  early_collective,
   open_request,
   partial_collective,
   garbage_send,

@@ -70,7 +70,7 @@ void ThreadWaits::begin_team(const Record& record) {
 // All threads enter a barrier before any leaves it, so a call that begins later than that belongs to the next.
 void ThreadWaits::enter_barrier(const Record& call) {
   const Thread& thread = threads_[call.location];
-  std::vector<Record>& arrived = barriers_[thread.teams.empty() ? no_index : thread.teams.back()];
+  std::vector<Record>& arrived = barriers_[{thread.teams.empty() ? no_index : thread.teams.back(), call.region}];
   const auto is_over = [&](const Record& other) {
     return other.location == call.location || other.call_end < call.call_start;
   };
@@ -119,9 +119,12 @@ void DeviceWaits::begin_activity(const Record& record, std::int64_t end) {
   Stream& stream = streams_.try_emplace(record.location, Stream{life_.from, life_.from}).first->second;
   const std::int64_t idle_since = std::min(stream.end, record.time());
   const bool had_work = queued_ > 1 && record.time() - idle_since < short_gap_ns;
-  if (last_launch_ && !had_work)
-    add_wait(out_, {idle_since, std::min(last_launch_->call_end, record.time()), record.location,
-                    last_launch_->location, no_index, WaitPattern::management});
+  if (last_launch_ && !had_work) {
+    // A call that copies and has not returned is itself waiting for the stream.
+    const bool blocks = roles_[last_launch_->region] == Role::device_copy && last_launch_->call_end > record.time();
+    const std::int64_t ready = blocks ? last_launch_->call_start : std::min(last_launch_->call_end, record.time());
+    add_wait(out_, {idle_since, ready, record.location, last_launch_->location, no_index, WaitPattern::management});
+  }
   if (record.kind() == EventKind::enter) queued_ = std::max<std::int64_t>(queued_ - 1, 0);
   stream = {stream.end == INT64_MAX ? end : std::max(end, stream.end), idle_since};
 }

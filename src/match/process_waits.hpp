@@ -40,7 +40,8 @@ class ThreadWaits {
   trace::Window life_;
   scan::Spools<Candidate>::Writer& out_;
   std::map<std::uint32_t, Thread> threads_;
-  std::map<std::uint32_t, std::vector<Record>> barriers_;  ///< By team: the calls that have arrived.
+  /// By team and region: the calls that have arrived.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Record>> barriers_;
   Moment last_fork_;
   Moments releases_;
   Moments creations_;

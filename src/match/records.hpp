@@ -101,9 +101,8 @@ enum class WaitPattern : std::uint32_t {  // NOLINT(performance-enum-size): a `W
   idle_thread,
   thread_join,
   wait_for_device,
-  /// In MPI_Init, MPI_Finalize, and collectives on communicators, windows and files; a thread before it is made; a
-  /// device
-  /// without work. Causes and the critical path follow these, but no total includes them.
+  /// In MPI_Init, MPI_Finalize, scans, and collectives on communicators, windows and files; a thread before it is made;
+  /// a device without work. Causes and the critical path follow these, but no total includes them.
   management,
 };
 

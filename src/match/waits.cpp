@@ -28,8 +28,14 @@ struct CandidateFinder {
   void add_collective(std::span<const Operation> parts) {
     const std::optional<WaitPattern> pattern = needs.take(parts);
     for (const Operation& part : pattern ? parts : parts.first(0)) {
-      if (const auto needed = needs.needed_by(part); !needed.empty())
-        consider(part.completing, needed.back()->posting, *pattern);
+      const auto needed = needs.needed_by(part);
+      if (needed.empty()) continue;
+      const Call& own = part.completing;
+      const Call& last = needed.back()->posting;
+      consider(own, last, *pattern);
+      // Those that come at once have met as well, and the search for causes must know.
+      if (last.start == own.start && last.location != own.location)
+        out.add({own.location, 0}, {{own.start, own.start, own.location, last.location, own.region, *pattern}});
     }
   }
 
@@ -67,6 +73,9 @@ void Waits::find_candidates() {
       [&](unsigned thread) { return std::bind_front(&CandidateFinder::add_collective, fresh(thread)); });
   for (CandidateFinder& finder : finders) finder.out.flush();
   notes = oddities.notes(scanner_.crew());
+  if (!trace::cut_window(scanner_.archive()).is_whole())
+    notes.push_back({base::Note::Kind::distortion,
+                     "This is a cut: it lacks the waits for messages and collectives that cross its edges."});
   matcher.process_waits.redistribute(
       scanner_.crew(), [&](auto key) { return matcher.owner_of(scanner_.archive().locations()[key.first].process); });
 }

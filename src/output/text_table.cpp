@@ -101,7 +101,12 @@ class TextTable {
     if (table_.schema->text_form == table::TextForm::paragraphs) return paragraphs();
     if (table_.schema->text_form == table::TextForm::columns) return transposed();
     Line& headings = lines_.emplace_back();
-    for (const std::size_t column : columns_) headings.cells.push_back(heading_of(table_.schema->columns[column].name));
+    for (const std::size_t column : columns_) {
+      const std::string heading = heading_of(table_.schema->columns[column].name);
+      // Such as path_percent after path_ns.
+      const bool repeats = !headings.cells.empty() && headings.cells.back() == heading;
+      headings.cells.push_back(repeats ? "share" : heading);
+    }
     std::size_t sections = 0;
     for (std::size_t begin = 0; begin < table_.rows() && (everything_ || sections < most_sections); ++sections) {
       std::size_t end = begin + 1;

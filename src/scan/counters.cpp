@@ -29,7 +29,7 @@ Counters::Counters(const trace::Archive& archive, const trace::Choice& kept) {
 
 void Counters::find_steps(const Piece& piece, std::vector<Value>& readings, CounterSteps& steps) const {
   readings.resize(size());
-  steps.failed_readings = 0;
+  steps.failed_readings = steps.falls = 0;
   steps.by_counter.resize(size());
   for (auto& of_counter : steps.by_counter) of_counter.clear();
   if (empty()) return;
@@ -47,6 +47,7 @@ void Counters::find_steps(const Piece& piece, std::vector<Value>& readings, Coun
     const Increase increase = now.is_real() || before.is_real()
                                   ? Increase{0, now.to_double() - before.to_double()}
                                   : Increase{static_cast<std::int64_t>(now.bits - before.bits)};
+    steps.falls += !per_interval && (increase.whole < 0 || increase.real < 0) ? 1 : 0;
     steps.by_counter[*counter].push_back({sample.event, increase});
   }
 }

@@ -43,6 +43,7 @@ struct CounterSteps {
   std::vector<std::vector<CounterStep>> by_counter;
   /// Those that are not finite. The next reading makes up for them.
   std::uint64_t failed_readings = 0;
+  std::uint64_t falls = 0;
 };
 
 class Counters {

@@ -176,6 +176,11 @@ base::Notes Scanner::warnings() const {
 
 base::Notes Scanner::notes() const {
   base::Notes notes = warnings();
+  if (std::ranges::any_of(report_.findings.survivors, [](const auto& survivor) { return survivor.second > 0; })) {
+    notes.push_back({base::Note::Kind::distortion,
+                     "Incomplete threads count only as far as they reach, which distorts means, imbalance and "
+                     "efficiency. A window that ends before the damage avoids that."});
+  }
   if (!report_.span) return notes;
   const trace::Window run = report_.span->within(filter_.window);
   std::map<std::uint32_t, std::int64_t> by_location;

@@ -32,6 +32,15 @@ Int128 median_ticks(const Piece& piece, Ticks origin) {
   return origin.value - lower <= upper - origin.value ? lower : upper;
 }
 
+/// That of the last event or, if the one before it bears out the declared length, of that one.
+Int128 last_trusted_ticks(const Piece& piece, const trace::Clock& clock) {
+  const Int128 last = corrected_ticks(piece, piece.size() - 1).value;
+  if (piece.size() < 2 || clock.length == 0) return last;
+  const Int128 before = corrected_ticks(piece, piece.size() - 2).value;
+  const Int128 so_far = before - clock.origin.value;
+  return 2 * so_far >= clock.length && so_far <= clock.length ? std::min(before, last) : last;
+}
+
 }  // namespace
 
 TimeCheck::TickRange TimeCheck::declared_run(const trace::Clock& clock) {
@@ -47,7 +56,7 @@ TimeCheck::TickRange TimeCheck::find_sane_range(const trace::Clock& clock, const
   };
   const Int128 middle = median_ticks(piece_of((ahead.chunks() - 1) / 2), clock.origin);
   const Piece& last_piece = piece_of(ahead.chunks() - 1);
-  const Int128 last = corrected_ticks(last_piece, last_piece.size() - 1).value;
+  const Int128 last = last_trusted_ticks(last_piece, clock);
   const Int128 year = in_ticks(clock, std::int64_t{366} * 24 * 3600);
   const TickRange declared = declared_run(clock);
 

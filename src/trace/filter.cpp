@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <sstream>
 
 #include "base/name_matching.hpp"
 #include "base/names_shown.hpp"
@@ -142,6 +143,16 @@ Filter::Filter(const Archive& archive, const Selection& selection)
   if (window.from > window.to) throw UsageError("the time window ends before it starts");
   if (!selection.metrics.empty())
     members = {base::match_names(selection.metrics, defined_names(archive.members()), "metric", archive.path()), false};
+}
+
+Window cut_window(const Archive& archive) {
+  for (const auto& [name, value] : archive.anchor().properties) {
+    Window window;
+    if (name == cut_window_property && std::istringstream(value) >> window.from >> window.to &&
+        window.from <= window.to)
+      return window;
+  }
+  return {};
 }
 
 Window Window::in(TimeUnit unit, const Clock& clock) const {

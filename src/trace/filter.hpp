@@ -33,6 +33,12 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
+/// The anchor's property in which a cut keeps its window: two numbers of nanoseconds, with a space between them.
+constexpr std::string_view cut_window_property = "OTFMILL::CUT::WINDOW_NS";
+
+/// The whole time, unless the archive is such a cut.
+Window cut_window(const Archive& archive);
+
 inline void widen(std::optional<Window>& span, Window more) {
   span = span ? Window{std::min(span->from, more.from), std::max(span->to, more.to)} : more;
 }

@@ -22,6 +22,9 @@ struct ArrowEnd {
 struct Arrow {
   ArrowEnd from;
   ArrowEnd to;
+  std::uint64_t bytes = 0;
+  /// An active message has none.
+  std::optional<std::uint32_t> tag{};
 };
 
 /// What a view shows of the calls on the selected locations.
@@ -40,11 +43,15 @@ class Arrows {
  public:
   explicit Arrows(scan::Scanner& scanner);
 
-  /// After the pass: one for each message of which both ends are shown, or none if they are more than `most`.
-  [[nodiscard]] std::vector<Arrow> find(const CallFilter& shown, base::Notes* oddities = nullptr,
-                                        std::size_t most = SIZE_MAX) const;
+  /// After the pass: one for each message of which both ends are shown.
+  [[nodiscard]] std::vector<Arrow> between(const CallFilter& shown, base::Notes& oddities) const;
+  /// The same for those that are under way in the window, wherever their ends are; or none if they are more than
+  /// `most`.
+  [[nodiscard]] std::vector<Arrow> under_way(trace::Filter filter, std::size_t most = SIZE_MAX) const;
 
  private:
+  std::vector<Arrow> find(const CallFilter& shown, trace::Window flight, std::size_t most, base::Notes& oddities) const;
+
   const trace::Regions& regions_;
   const match::Matcher& mpi_;
   const match::ActiveMatcher* active_;

@@ -52,7 +52,10 @@ struct Viewer::Analyses {
 };
 
 Viewer::Viewer(const trace::Archive& archive, ReadOptions read)
-    : archive_(archive), read_(std::move(read)), stamps_(archive), overview_(archive, read_) {
+    : archive_(archive),
+      read_(analysis::analysed_part(archive, std::move(read))),
+      stamps_(archive),
+      overview_(archive, read_) {
   const scan::Scanner& scanner = overview_.scanner();
   const Contents first{overview_.found(), overview_.timeline_for(scanner.filter(), [] {})};
   base::Json json = report_json(scanner, first);
@@ -150,7 +153,7 @@ const std::vector<Arrow>& Viewer::arrows_near(const trace::Filter& filter, Bookm
     wide.window = wider;
   }
   nearby_.reset();
-  return nearby_.emplace(wide, analyses_.get()->arrows.find({wide})).arrows;
+  return nearby_.emplace(wide, analyses_.get()->arrows.under_way(wide)).arrows;
 }
 
 std::string Viewer::overlays(const Sight& sight, bool with_messages) {

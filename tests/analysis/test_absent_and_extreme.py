@@ -128,6 +128,16 @@ def test_a_counter_that_is_no_number_once_keeps_its_other_readings(tmp_path):
     assert row_of("serve", rows)["ticks_self"] == 50 and "1 " in notes
 
 
+def test_a_counter_that_falls_gets_a_note(tmp_path):
+    archive = Archive()
+    thread = archive.location()
+    cycles = archive.metric("cycles", type="uint64", mode="accumulated_start", occurrence="synchronous_strict")
+    thread.sample(0, cycles, 1200)
+    with thread.call("work", 0, 50):
+        thread.sample(50, cycles, 0)
+    assert "1 reading of counters below the one before" in otfmill("profile", archive.write(tmp_path)).stdout
+
+
 def test_time_beyond_int64_is_never_negative(tmp_path):
     """Four ranks of 100 years."""
     century = 100 * 365 * 86400

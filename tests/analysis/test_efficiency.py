@@ -62,6 +62,16 @@ def test_waiting_at_a_barrier_is_imbalance_and_not_serialisation(tmp_path):
     assert factors(trace, "--ranks", "1-2")[:3] == pytest.approx([0.3, 1, 0.3])
 
 
+def test_waiting_in_a_scan_is_not_transfer(tmp_path):
+    archive = Archive()
+    first, second = archive.ranks(2)
+    first.leaf("produce", 0, 50)
+    collective(first, "scan", 50, 52)
+    collective(second, "scan", 0, 52)
+    second.leaf("consume", 52, 100)
+    assert factors(archive.write(tmp_path / "trace"))[3:5] == pytest.approx([50 / 98, 98 / 100])
+
+
 def test_a_window_is_the_runtime(tmp_path):
     # Rank 0 works for 20 of it. Rank 1 can then work for its 12.
     found = factors(relay(tmp_path / "trace"), "--from", "120ns", "--to", "160ns")

@@ -166,12 +166,29 @@ def work_on(folder, values, name="meter", *options, **declared):
         (300_000_000, {2: math.nan, 7: math.inf}, 5000),
         (300_000_000, {0: 0}, 4500),
         (300_000_000, {10: 2**32 - 1}, 4500),
+        (1_000_000, {0: 0}, 4500),
+        (1_000_000, {0: 7}, 4500),
+        (1_000_000, {9: 2**32 - 1, 10: 2**32 - 1}, 4000),
     ],
 )
 def test_a_failed_reading_is_no_wrap(tmp_path, start, failed, joules):
     figures, notes = work_on(tmp_path, [failed.get(i, start + 500 * i) for i in range(11)])
     assert figures == (joules, joules, joules)
     assert f"Left out {len(failed)} failed reading" in notes and "wrapped" not in notes and "guessed" not in notes
+
+
+@pytest.mark.parametrize("code", [2**32 - 1, -1000])
+def test_an_absurd_power_is_a_failed_reading(tmp_path, code):
+    figures, notes = work_on(tmp_path, [100, 100, code, 100, 100], unit="W", mode="absolute_point")
+    # The two intervals beside it are interpolated: between 0 and 4 times 100 W for 20 s.
+    assert figures == (4000, 2000, 10_000)
+    assert "Left out 1 failed reading" in notes
+
+
+def test_a_cut_beside_a_failed_reading_has_the_energy_of_its_window(tmp_path):
+    work_on(tmp_path / "whole", [0 if i == 4 else 300_000_000 + 500 * i for i in range(11)])
+    otfmill("cut", tmp_path / "whole", "--from", "45s", "--to", "55s", "-o", tmp_path / "cut")
+    assert by_name(energy(tmp_path / "cut"), "joules") == {"work": pytest.approx(500), "(idle)": 0}
 
 
 @pytest.mark.parametrize("step", [100, 400, 700])

@@ -174,6 +174,19 @@ def test_beyond_the_limit_the_oldest_call_that_is_set_aside_counts_as_lost(tmp_p
     assert dict(rows(out, "anomalies", "kind", "count")) == {"lost_leave": 1, "overlapping_call": 256, "stray_leave": 1}
 
 
+def test_a_last_event_far_beyond_a_length_that_the_others_bear_out_is_wild(tmp_path):
+    archive = Archive(ticks_per_second=1000)
+    thread = archive.location()
+    for start in range(0, 1000, 100):
+        thread.leaf("work", start, start + 90 if start < 900 else 108_000_000)
+    definitions = archive.global_definitions()
+    definitions[0][1][2] = 1000
+    archive.global_definitions = lambda: definitions
+    trace = archive.write(tmp_path)
+    assert "wild_time" in otfmill("check", trace).stdout
+    assert positive(result("profile", trace), "self_ns")["work"] == 9 * 90 * 10**6
+
+
 def test_a_declared_length_that_is_too_short_makes_no_time_wild(tmp_path):
     archive = Archive(ticks_per_second=1)
     archive.location().leaf("days", 0, 500_000)

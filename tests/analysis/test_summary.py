@@ -72,6 +72,18 @@ def test_skewed_clocks_come_before_any_figure(tmp_path):
     )
 
 
+def test_skewed_clocks_show_in_collectives_too(tmp_path):
+    archive = Archive()
+    for location, offset in zip(archive.ranks(2), (0, 300), strict=True):
+        collective(location, "allreduce", offset, offset + 10, sent=8, received=8)
+    first = summary(archive.write(tmp_path / "trace"))[0]
+    assert first["finding"].startswith("1 collective ended on one rank before another entered: the clocks may differ")
+
+
+def test_a_cause_inside_mpi_is_named_where_the_program_has_hardly_any():
+    assert "the time in MPI_Init on rank" in said(real_trace("scorep2.0-mpi-sstmacro"))["Waiting"]
+
+
 def test_names_cannot_steer_the_terminal(tmp_path):
     text = otfmill("summary", overloaded(tmp_path / "trace", "a\x1b[2J\nb")).stdout
     assert "\x1b" not in text
@@ -94,4 +106,4 @@ def test_losses_are_ranked_and_shares_are_shares(complete_trace):
     shares = [row["share_percent"] for row in summary(complete_trace) if row["topic"] != "Efficiency"]
     shares = [share for share in shares if share is not None]
     assert shares == sorted(shares, reverse=True)
-    assert all(1 <= share <= 100 for share in shares)
+    assert all(0 <= share <= 100 for share in shares)

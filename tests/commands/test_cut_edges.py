@@ -15,6 +15,8 @@ from support.sampling import Contexts
 from support.tables import convert, rows
 from support.traces import real_trace
 
+NOTE_ON_A_CUT = "otfmill: This is a cut: it lacks the waits for messages and collectives that cross its edges.\n"
+
 
 def window(start, end):
     return "--from", f"{start}ns", "--to", f"{end}ns"
@@ -63,7 +65,8 @@ def test_a_message_in_flight_at_an_edge_is_out_and_shifts_no_other(write, tmp_pa
     assert "2 messages and 0 collectives" in warnings
     assert messages(anchor, tmp_path / "out") == [(550, 560, 0, 1, 0, 500), (650, 660, 0, 1, 0, 600)]
     waits, notes = result("waits", anchor)
-    assert ([(row["pattern"], row["count"], row["wait_ns"]) for row in waits], notes) == ([("late_sender", 2, 60)], "")
+    assert [(row["pattern"], row["count"], row["wait_ns"]) for row in waits] == [("late_sender", 2, 60)]
+    assert notes == NOTE_ON_A_CUT
 
 
 def test_requests_keep_the_order_of_their_posting_and_are_whole(write, tmp_path):
@@ -174,7 +177,7 @@ def test_a_collective_is_kept_if_it_ends_inside_on_every_rank(write, tmp_path):
         assert records(anchor, 0, "BEGIN") == [("mpi_collective_begin", time) for time in begins]
         assert [len(records(anchor, location, "COLLECTIVE")) for location in (0, 1)] == [2 * len(begins)] * 2
         waits, notes = result("waits", anchor)
-        assert ([(row["rank"], row["wait_ns"]) for row in waits], notes) == ([(0, waited)], "")
+        assert ([(row["rank"], row["wait_ns"]) for row in waits], notes) == ([(0, waited)], NOTE_ON_A_CUT)
 
 
 def test_an_io_operation_is_whole_or_out(write, tmp_path):
@@ -188,7 +191,7 @@ def test_an_io_operation_is_whole_or_out(write, tmp_path):
 
 
 @pytest.mark.parametrize("occurrence", ["asynchronous", "synchronous_strict"])
-def test_a_sensor_keeps_its_sample_on_each_side(write, occurrence, tmp_path):
+def test_a_sensor_keeps_three_samples_on_each_side(write, occurrence, tmp_path):
     """500 W, read every 100 ms."""
     archive = Archive(ticks_per_second=1000)
     thread = archive.location()
@@ -197,9 +200,9 @@ def test_a_sensor_keeps_its_sample_on_each_side(write, occurrence, tmp_path):
         for time in range(0, 1001, 100):
             thread.sample(time, meter, time / 2)
     anchor, _ = cut(write(archive), tmp_path / "cut", "--from", "310ms", "--to", "590ms")
-    assert [time for _, time in records(anchor, 0, "METRIC")] == [300, 400, 500, 600]
+    assert [time for _, time in records(anchor, 0, "METRIC")] == list(range(100, 801, 100))
     assert {row["name"]: row["joules"] for row in result("energy", anchor)[0]}["work"] == pytest.approx(140)
-    assert "Length: 600," in run("otf2-print", "-G", anchor).stdout
+    assert "Length: 800," in run("otf2-print", "-G", anchor).stdout
 
 
 def test_a_counter_starts_from_its_last_reading_and_does_not_stretch_the_cut(write, tmp_path):

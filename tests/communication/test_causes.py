@@ -4,6 +4,7 @@ import pytest
 
 from support.archives import Archive
 from support.mpi_calls import analyse, collective, envelope, receive, rows_of, send
+from support.offloading import with_gpus
 from support.programs import otfmill
 from support.threads import team, with_device
 from support.traces import real_trace
@@ -110,6 +111,54 @@ def test_a_lost_receive_does_not_shift_the_later_pairs(tmp_path):
     assert rows_of(table, "count wait_ns") == [(3, 60)]
     assert "1 send without a receive" in notes
     assert "clocks" not in notes
+
+
+def test_a_lost_send_and_a_lost_receive_do_not_cancel_out(tmp_path):
+    archive = Archive()
+    first, second = archive.ranks(2)
+    for turn in range(6):
+        time, size = 100 * turn, 8 * (turn + 1)
+        if turn != 1:
+            send(first, time + 10, time + 11, to=1, tag=1, size=size)
+        send(first, time + 50, time + 51, to=1, tag=2, size=size)
+        receive(second, time, time + 12, source=0, tag=1, size=size)
+        if turn != 2:
+            receive(second, time + 40, time + 52, source=0, tag=2, size=size)
+    table, notes = analyse("waits", archive.write(tmp_path / "trace"))
+    assert rows_of(table, "count wait_ns") == [(10, 100)]
+    assert "clocks" not in notes
+
+
+def test_ranks_that_reach_a_barrier_at_once_have_met(rows):
+    archive = Archive()
+    ranks = archive.ranks(2)
+    for location, name in zip(ranks, "ab", strict=True):
+        location.leaf(name, 0, 1000)
+        collective(location, "barrier", 1000, 1001)
+    ranks[0].leaf("late", 1001, 1101)
+    for location, start in zip(ranks, (1101, 1001), strict=True):
+        collective(location, "barrier", start, 1102)
+    assert rows(archive, "rank name wait_ns", "--by", "cause") == [(0, "late", 100)]
+
+
+def test_a_copy_that_blocks_waits_for_the_kernel_before_it(rows):
+    archive, (gpus,) = with_gpus(["CUDA[0:1]"])
+    for name in ("cudaLaunchKernel", "cudaMemcpy"):
+        archive.region(name, paradigm="cuda")
+    gpus.host.leaf("prepare", 0, 100_000)
+    gpus.host.leaf("cudaLaunchKernel", 100_000, 101_000)
+    gpus.host.leaf("cudaMemcpy", 101_000, 1_000_000)
+    gpus.kernel(gpus.streams[0], "kernel", 101_000, 990_000)
+    gpus.copy(gpus.streams[0], "out", 991_000, 999_000, 64)
+    assert rows(archive, "name path_ns", command="critical-path")[:2] == [("kernel", 889_000), ("prepare", 100_000)]
+    assert rows(archive, "name wait_ns", "--level", "gpu", "--by", "cause")[0] == ("kernel", 889_000)
+
+
+def test_a_long_wait_at_a_barrier_outlasts_the_other_threads_barriers():
+    waits, _ = analyse("waits", real_trace("scorep1.3-xeonphi-jacobi"), "--level", "threads", "--by", "pattern")
+    # otf2-print has the worker in this barrier from 0.007 s to 10.015 s.
+    assert waits.name[0].endswith("jacobi_target.c:412")
+    assert waits.wait_ns[0] == pytest.approx(10e9, rel=0.01)
 
 
 def hybrid():

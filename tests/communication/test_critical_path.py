@@ -150,6 +150,12 @@ def test_the_real_late_sender_is_the_path():
     assert times(trace)[0][0] == "foo"
 
 
+def test_without_waits_no_excess_is_known():
+    path, notes = analyse("critical-path", real_trace("lo2s1.2-rome"))
+    assert len(path) > 0 and path.excess_ns.isna().all()
+    assert "nothing to follow" in notes
+
+
 @pytest.mark.parametrize("command", ["comm", "waits", "critical-path"])
 def test_a_truncated_rank_is_refused_unless_it_is_salvaged(tmp_path, command):
     trace = make_trace("cluster", "1e5", tmp_path / "trace")

@@ -11,6 +11,7 @@ import pytest
 
 from support.programs import BUILD, otfmill, program, run
 from support.recordings import MPIS, Recording, quoted, record, warnings_in
+from support.results import analysed
 from support.tables import convert, rows
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="--stacks needs x86-64")
@@ -104,6 +105,14 @@ def test_the_rate(tmp_path):
     [(_, timer)] = Recording(tmp_path / "fast").defined("INTERRUPT_GENERATOR")
     assert f"only {10**9 // int(timer['Period'])} times a second" in warning
     assert "needs --stacks" in otfmill("record", "-o", tmp_path, "--stack-rate", 9, "--", "true", status=2).stderr
+
+
+def test_a_long_sleep_belongs_to_the_function_that_sleeps(tmp_path):
+    with_stacks(tmp_path, "asleep")
+    assert any("asleep" in event.path for event in Recording(tmp_path).select("SAMPLE"))
+    (row,) = analysed("profile", tmp_path, "--region", "asleep")
+    # It is noticed within a second of the three. A timer's sample would own 16 ms.
+    assert row["inclusive_ns"] > 0.5e9
 
 
 @pytest.mark.parametrize("mpi", MPIS)

@@ -38,11 +38,11 @@ def late_rank(tmp_path_factory):
     with first.call("main", 0, 100 * MS):
         first.leaf("solve", 0, 80 * MS)
         with first.call("MPI_Send", 80 * MS, 81 * MS):
-            first.mpi_send(80 * MS, receiver=1, communicator=archive.world, msg_length=4000)
+            first.mpi_send(80 * MS, receiver=1, communicator=archive.world, msg_tag=7, msg_length=4000)
     with second.call("main", 0, 100 * MS + 1):
         second.leaf("solve", 0, 20 * MS)
         with second.call("MPI_Recv", 20 * MS, 82 * MS):
-            second.mpi_recv(82 * MS, sender=0, communicator=archive.world, msg_length=4000)
+            second.mpi_recv(82 * MS, sender=0, communicator=archive.world, msg_tag=7, msg_length=4000)
     sensor = archive.location("", first.group, type="metric")
     energy = archive.metric("package", unit="J", mode="accumulated_start")
     for time, joules in ((0, 0.0), (10, 1.0), (50, 5.0), (100, 15.0)):

@@ -273,6 +273,7 @@ def test_a_damaged_trace_leaves_no_file_unless_it_is_salvaged(export, tmp_path):
     assert read.slices[-1].name == "main"
 
 
+@pytest.mark.large
 def test_too_large_a_result_names_the_options_that_shrink_it(tmp_path):
     arguments = ["export", make_trace("counters", 3.6e6, tmp_path / "large"), "-o", os.devnull, "--format", "pftrace"]
     assert "too large for a browser; shrink it with --min-duration" in otfmill(*arguments).stderr

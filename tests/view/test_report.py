@@ -283,6 +283,7 @@ def test_a_large_trace_is_summarised_and_its_command_shows_a_window_in_full(show
     assert "--exclude-region=hipCall*" in page.text(".origin")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("calls", [249_000, 250_001, 254_000])
 def test_near_the_limit_the_command_keeps_its_promise(show, calls):
     """The middle half of the run has `calls`, of which 30 start before it."""

@@ -49,17 +49,27 @@ def test_the_critical_path_has_a_gap_while_it_is_on_other_ranks(show, tmp_path):
     assert [place for place, colour in before.items() if colour_at(page, *place) != colour] == on_path
 
 
+def test_a_window_has_the_messages_that_were_sent_before_it(show, late_rank):
+    page = show(late_rank, "--from", "81.5ms", "--to", "90ms")
+    assert hover(page, 0.02, 0.95).splitlines()[-1].startswith("From MPI Rank 0, 4,000 bytes, tag 7: 80,000,000 to")
+
+
 def test_a_message_and_a_call_tell_their_peers_and_exact_times(show, late_rank):
     page = show(late_rank)
     flight = "80,000,000 to 82,000,000 ns (2,000,000 ns)"
     title, sender, receiver, times = hover(page, 0.81, 0.5).splitlines()
-    assert (title, sender[:15], receiver[:13], times) == ("Message", "From MPI Rank 0", "To MPI Rank 1", flight)
+    assert title == "Message of 4,000 bytes, tag 7"
+    assert (sender[:15], receiver[:13], times) == ("From MPI Rank 0", "To MPI Rank 1", flight)
     page.mouse("down", "up")
     assert page.text("#picked").splitlines() == [title, sender, receiver, times]
 
-    receive = ["20,000,000 to 82,000,000 ns (62,000,000 ns)", "1 message:", f"From MPI Rank 0: {flight}"]
+    receive = [
+        "20,000,000 to 82,000,000 ns (62,000,000 ns)",
+        "1 message:",
+        f"From MPI Rank 0, 4,000 bytes, tag 7: {flight}",
+    ]
     assert hover(page, 0.5, 0.75).splitlines()[3:] == receive
-    assert hover(page, 0.807, 0.05).splitlines()[4:] == ["1 message:", f"To MPI Rank 1: {flight}"]
+    assert hover(page, 0.807, 0.05).splitlines()[4:] == ["1 message:", f"To MPI Rank 1, 4,000 bytes, tag 7: {flight}"]
     assert hover(page, 0.95, 0.75).splitlines()[3:] == ["0 to 100,000,001 ns (100,000,001 ns)"]
     page.mouse(point(page, 0.5, 0.75), "down", "up")
     assert page.text("#picked").splitlines()[3:] == receive

@@ -61,6 +61,7 @@ def calls_in(tables, start, end):
     return pq.read_table(tables / "calls", filters=[("start_ns", "<=", end), ("end_ns", ">=", start)]).to_pandas()
 
 
+@pytest.mark.large
 def test_zooming_reaches_the_calls_of_the_table(visit, large):
     viewer, tables = large
     page = visit(viewer)
@@ -74,7 +75,7 @@ def test_zooming_reaches_the_calls_of_the_table(visit, large):
     for down in (0.01, 0.2, 0.37, 0.55, 0.8, 0.99):
         for across in (0.1, 0.3, 0.5, 0.7, 0.9):
             lines = hover(page, across, down).splitlines()
-            if lines[0] in ("Message", "Outside any call"):
+            if lines[0].startswith(("Message of ", "Outside any call")):
                 continue
             name, facts, place, times, *_ = lines
             first, _, last, *_ = times.replace(",", "").split()
@@ -150,7 +151,7 @@ def test_messages_curves_and_the_analyses_follow_the_window(visit, late_rank):
 
     with viewing(late_rank) as viewer:
         page = visit(viewer, f"?from={80 * MS + 500_000}&to={81 * MS + 500_000}")
-        assert hover(page, 0.5, 0.5).splitlines()[0] == "Message"
+        assert hover(page, 0.5, 0.5).splitlines()[0] == "Message of 4,000 bytes, tag 7"
         assert hover(page, 0.5, 0.5, ".chart canvas").splitlines()[1].startswith("200 W")
         whole = self_times(page)
         assert whole["solve"] == "100,000,000 ns" and page.each("[data-table=messages]")

@@ -91,7 +91,7 @@ table::SchemaPtr path_schema() {
             time_column("path_ns", "").titled("On the path"),
             table::column("path_percent", ColumnType::float64).in(table::Unit::percent).titled("Share"),
             time_column("mean_ns", "Its time without waiting in the mean process.").titled("In the mean process"),
-            time_column("excess_ns", "What perfect balance would save.").titled("Excess")},
+            time_column("excess_ns", "What perfect balance would save.").or_null().titled("Excess")},
        .weight = "path_ns"});
 }
 
@@ -118,8 +118,9 @@ class PathRows {
     Result whole{table::Batch(path_schema()), path_.waits.notes};
     auto by_name = sum_processes();
     const auto& threads = path_.waits.matcher.facts();
-    if (path_.waits.by_location.by_key.empty() &&
-        std::ranges::count_if(threads, [](const auto& one) { return one.span.has_value(); }) > 1) {
+    const bool is_known = !path_.waits.by_location.by_key.empty() ||
+                          std::ranges::count_if(threads, [](const auto& one) { return one.span.has_value(); }) <= 1;
+    if (!is_known) {
       whole.notes.push_back({NoteKind::assumption,
                              "The trace shows no thread waiting for another, so there is nothing to follow: the path "
                              "is only the main thread that ends last."});
@@ -131,7 +132,7 @@ class PathRows {
       const std::int64_t mean = base::saturated(sums.working / processes);
       if (time > 0)
         whole.table.add_row(name, time, 100 * static_cast<double>(time) / length_, mean,
-                            std::max<std::int64_t>(time - mean, 0));
+                            table::only_if(is_known, std::max<std::int64_t>(time - mean, 0)));
     }
     if (const double share = 100 * static_cast<double>(in_mpi_) / length_; share >= 1) {
       whole.notes.push_back(

@@ -17,7 +17,7 @@ class UnusedWaits {
     for (auto& reader = readers_.at(location); reader.peek() != nullptr;) {
       const match::Wait wait = *reader.peek();
       reader.pop();
-      if (wait.start < time) return wait;
+      if (wait.start < time && wait.start < wait.end) return wait;
     }
     return std::nullopt;
   }

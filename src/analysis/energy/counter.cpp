@@ -91,20 +91,24 @@ class Rises {
   double steepest_ = 0;
 };
 
-/// A failed reading at either end makes no fall, only a rise that dwarfs all the others.
+/// Failed readings at either end make no fall, only a first or last rise that dwarfs all the others.
 std::size_t drop_failed_ends(std::vector<Reading>& readings) {
   const std::size_t size = readings.size();
-  const auto sound = std::find_if(readings.begin(), readings.end(), [](Reading reading) { return reading.value > 0; });
-  if (readings.end() - sound < 2) return 0;
-  const Rises inner(Readings(sound, readings.end() - 1));
-  const auto is_wild = [&](std::size_t index) {
-    constexpr std::size_t enough_rises = 3;
-    constexpr double wild = 1000;
+  const auto differ = [](Reading one, Reading other) { return one.value != other.value; };
+  // The readings that the first and the last change lead to.
+  const std::size_t first = std::adjacent_find(readings.begin(), readings.end(), differ) - readings.begin() + 1;
+  const std::size_t last = readings.rend() - std::adjacent_find(readings.rbegin(), readings.rend(), differ) - 1;
+  if (first >= size || last <= first) return 0;
+  const auto is_wild = [&](std::size_t index, Readings others) {
+    constexpr std::size_t enough_rises = 2;
+    constexpr double wild = 25;
+    const Rises rises(others);
     const double increase = readings[index].value - readings[index - 1].value;
-    return inner.count() >= enough_rises && increase > wild * inner.most_in(nanoseconds_before(readings, index));
+    return rises.count() >= enough_rises && increase > wild * rises.most_in(nanoseconds_before(readings, index));
   };
-  if (is_wild(size - 1)) readings.pop_back();
-  if (sound != readings.begin() && is_wild(sound - readings.begin())) readings.erase(readings.begin(), sound);
+  if (is_wild(last, Readings(readings).subspan(first, last - first))) readings.resize(last);
+  if (is_wild(first, Readings(readings).subspan(first)))
+    readings.erase(readings.begin(), readings.begin() + static_cast<std::ptrdiff_t>(first));
   return size - readings.size();
 }
 

@@ -23,12 +23,28 @@ double used_between(SensorKind kind, Reading before, Reading after) {
 
 bool has_failed(Reading reading) { return !std::isfinite(reading.value); }
 
+/// A power that is negative, or dwarfs the usual one, is a code for failure.
+void mark_absurd_powers(std::vector<Reading>& readings) {
+  constexpr double absurd = 1e5;
+  std::vector<double> powers;
+  for (const Reading reading : readings) {
+    if (reading.value > 0 && !has_failed(reading)) powers.push_back(reading.value);
+  }
+  if (2 * powers.size() <= readings.size()) return;
+  const auto middle = powers.begin() + static_cast<std::ptrdiff_t>((powers.size() - 1) / 2);
+  std::nth_element(powers.begin(), middle, powers.end());
+  for (Reading& reading : readings) {
+    if (reading.value < 0 || reading.value > absurd * *middle) reading.value = NAN;
+  }
+}
+
 }  // namespace
 
 EnergyCurve::EnergyCurve(const SensorType& type, std::vector<Reading> readings) {
   const auto earlier = [](Reading a, Reading b) { return a.time < b.time; };
   if (!std::is_sorted(readings.begin(), readings.end(), earlier))
     std::stable_sort(readings.begin(), readings.end(), earlier);
+  if (is_power(type.kind)) mark_absurd_powers(readings);
   faults_.failed_readings = std::count_if(readings.begin(), readings.end(), has_failed);
   if (faults_.failed_readings == readings.size()) return;
   if (type.kind == SensorKind::counter) {

@@ -251,6 +251,7 @@ class Profiler::PieceSummer final : public scan::Worker {
       for (std::size_t counter = 0; counter < steps_.by_counter.size(); ++counter)
         sums.sampled[counter] |= steps_.by_counter[counter].empty() ? 0 : 1;
       sums.failed_readings += steps_.failed_readings;
+      sums.falls += steps_.falls;
       if (--profiler_.pieces_left_[group] == 0 && layout_.sums_processes()) sums.close(group);
     }
     for (const auto [parent, name] : nodes_.keys()) {

@@ -254,7 +254,14 @@ Result profile_result(const scan::Scanner& scanner, const Profiler& profiler) {
   note(scanner.report().findings.count(trace::Anomaly::unfinished_call), "call",
        " without an end: counted until the thread's last event.");
   note(profiler.sums().failed_readings, "reading", " of counters left out: not a finite number.");
+  note(profiler.sums().falls, "reading",
+       " of counters below the one before: counted as it is. If it failed, two rows are wrong.");
   const ProfileLayout& layout = profiler.layout();
+  if (std::ranges::any_of(result.table["samples"].cells, std::identity())) {
+    result.notes.push_back({NoteKind::assumption,
+                            "Times of sampled functions are estimates: too low inside short measured calls, and too "
+                            "high before a thread blocks. The column samples has no such bias."});
+  }
   if (layout.options.outside && std::ranges::any_of(layout.selected_threads, [](auto threads) { return threads > 1; }))
     result.notes.push_back(
         {NoteKind::remark, "(outside any call) includes the idle time of all threads and GPU streams."});

@@ -63,6 +63,7 @@ void ProfileSums::merge(const ProfileSums& other, const scan::Renumbering& their
   }
   closed_groups += other.closed_groups;
   failed_readings += other.failed_readings;
+  falls += other.falls;
   for (std::size_t counter = 0; counter < sampled.size(); ++counter) sampled[counter] |= other.sampled[counter];
 }
 

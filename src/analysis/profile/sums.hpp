@@ -67,7 +67,8 @@ struct ProfileSums {
   void close(std::uint32_t group);
 
   static auto fields(auto& it) {
-    return std::tie(it.nodes, it.groups, it.totals, it.spreads, it.closed_groups, it.sampled, it.failed_readings);
+    return std::tie(it.nodes, it.groups, it.totals, it.spreads, it.closed_groups, it.sampled, it.failed_readings,
+                    it.falls);
   }
 
   /// Pairs of a parent and a name. Only by path do nodes have parents.
@@ -80,6 +81,7 @@ struct ProfileSums {
   /// By counter: 1 if it was recorded, and not only defined.
   std::vector<std::uint8_t> sampled{};
   std::uint64_t failed_readings = 0;
+  std::uint64_t falls = 0;  ///< Of counters.
 
  private:
   std::vector<std::uint32_t> adopt(const base::KeyIndex& their_nodes, const scan::Renumbering& theirs);

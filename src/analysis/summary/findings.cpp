@@ -20,6 +20,8 @@ using Results = SectionTables::Results;
 
 /// A smaller loss is not worth a sentence.
 constexpr double least_share = 0.01;
+/// A cause in the program is named before a larger one inside MPI only if it has this part of all waiting.
+constexpr double least_cause = 0.1;
 /// A factor of efficiency above this is not named as weak.
 constexpr double good_factor = 0.9;
 
@@ -111,7 +113,7 @@ std::optional<Finding> efficiency_finding(const Results& results, std::int64_t t
   std::vector<Factor> factors{
       {"load_balance", "load balance", ""},
       {"serialisation_efficiency", "serialisation", "ranks would wait for each other in turn on any network"},
-      {"transfer_efficiency", "transfer", "time in MPI that an ideal network would save"},
+      {"transfer_efficiency", "transfer", "time in MPI that is not waiting for a rank, such as for messages or MPI-IO"},
       {"thread_efficiency", "thread efficiency", "threads idle, or wait at barriers"}};
   if (!run.has("transfer_efficiency"))
     factors.push_back({"communication_efficiency", "communication", "even the busiest rank spends the rest in MPI"});
@@ -145,7 +147,7 @@ std::set<std::string_view> mpi_names(const Results& results) {
   return names;
 }
 
-/// It names a cause in the program's own code if there is one, since that is what its owner can change.
+/// It names a cause in the program's own code if it can, since that is what its owner can change.
 std::optional<Finding> waiting_finding(const Results& results) {
   const NamedCells causes(results, "wait_causes");
   if (causes.rows() == 0) return std::nullopt;
@@ -153,7 +155,10 @@ std::optional<Finding> waiting_finding(const Results& results) {
   auto by_name = causes.sums_by("name", [&](std::size_t row) { return causes.number("wait_ns", row); });
   const auto in_mpi =
       std::ranges::stable_partition(by_name, [&](const auto& one) { return !of_mpi.contains(one.first); });
-  const std::string_view name = by_name[0].first;
+  const double all = causes.sum("wait_ns");
+  const bool is_minor =
+      by_name[0].second < least_cause * all && !in_mpi.empty() && in_mpi[0].second > by_name[0].second;
+  const std::string_view name = is_minor ? in_mpi[0].first : by_name[0].first;
   // The processes that cause at least half as much there as the worst, and what they cause together.
   std::vector<std::size_t> rows;
   double theirs = 0;
@@ -163,7 +168,6 @@ std::optional<Finding> waiting_finding(const Results& results) {
     rows.push_back(row);
     theirs += causes.number("wait_ns", row);
   }
-  const double all = causes.sum("wait_ns");
   const double share = causes.sum("share_percent") / 100;
   std::string cause = "the time in " + label_of(name) + " on";
   if (name == outside_name) cause = "the time outside any recorded call on";
@@ -187,8 +191,7 @@ std::optional<Finding> path_finding(const Results& results) {
     const double most = worst ? path.number("excess_ns", *worst) : 0;
     if (path.number("excess_ns", row) > most && !of_mpi.contains(path.text("name", row))) worst = row;
   }
-  // Where the trace shows no waiting, the path is only the thread that ends last.
-  if (!worst || !NamedCells(results, "efficiency").has("parallel_efficiency")) return std::nullopt;
+  if (!worst) return std::nullopt;
   const double time = path.number("path_ns", *worst);
   const double excess = path.number("excess_ns", *worst);
   const double share = excess / time * path.number("path_percent", *worst) / 100;
@@ -216,9 +219,8 @@ std::optional<Finding> threads_finding(const Results& results) {
   const std::string text =
       fmt::format("{} idle for {} of the run. Barriers take {} of all threads' time.", subject,
                   percent_text(idle / (workers * runtime)), percent_text(in_barriers / (threads * runtime)));
-  return Finding{
-      "Threads",    text, (idle + in_barriers) / (threads * runtime), "waits", "--level threads --by pattern",
-      "local_waits"};
+  return Finding{"Threads",    text,           (idle + in_barriers) / (threads * runtime),
+                 "efficiency", "--by process", "efficiency"};
 }
 
 std::optional<Finding> devices_finding(const Results& results) {
@@ -293,7 +295,7 @@ bool informs_findings(std::string_view table) { return std::ranges::count(tables
 std::vector<Finding> describe_run(const Results& results, std::int64_t trace_length) {
   std::vector<Finding> findings;
   for (const auto find : {waiting_finding, path_finding, threads_finding, devices_finding, io_finding}) {
-    if (std::optional<Finding> loss = find(results); loss && loss->share >= least_share)
+    if (std::optional<Finding> loss = find(results); loss && (loss->share >= least_share || find == devices_finding))
       findings.push_back(std::move(*loss));
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::share);

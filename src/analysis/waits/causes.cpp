@@ -78,9 +78,11 @@ class Past {
     return since;
   }
 
+  /// With the part of each entry's time that lies after `since`.
   template <class Visit>
   void each_since(std::int64_t since, Visit visit) {
-    for (auto entry = entries.begin(); entry != entries.end() && entry->end > since; ++entry) visit(*entry);
+    for (auto entry = entries.begin(); entry != entries.end() && entry->end > since; ++entry)
+      visit(*entry, since < entry->end - entry->time ? entry->time : entry->end - since);
   }
 
   std::deque<Entry> entries;
@@ -156,17 +158,16 @@ class CostTracer {
     if (cost == 0) return;
     const std::int64_t since = peer.cover(own.cover(traced.since, wait.end, names), wait.end, names);
     std::int64_t lag = 0;
-    peer.each_since(since, [&](const Past::Entry& entry) {
+    peer.each_since(since, [&](const Past::Entry& entry, std::int64_t time) {
       if (entry.name == match::no_index) {
-        lag += entry.is_traced ? 0 : entry.time;
+        lag += entry.is_traced ? 0 : time;
         return;
       }
       if (entry.name >= excess_.size()) excess_.resize(entry.name + 1);
-      if (std::exchange(excess_[entry.name], excess_[entry.name] + entry.time) == 0) names_.push_back(entry.name);
+      if (std::exchange(excess_[entry.name], excess_[entry.name] + time) == 0) names_.push_back(entry.name);
     });
-    own.each_since(since, [&](const Past::Entry& entry) {
-      if (entry.name < excess_.size())
-        excess_[entry.name] = std::max<std::int64_t>(excess_[entry.name] - entry.time, 0);
+    own.each_since(since, [&](const Past::Entry& entry, std::int64_t time) {
+      if (entry.name < excess_.size()) excess_[entry.name] = std::max<std::int64_t>(excess_[entry.name] - time, 0);
     });
     for (const std::uint32_t name : names_) lag += excess_[name];
     if (lag == 0) charge(wait.peer, unknown_, cost);
@@ -179,8 +180,9 @@ class CostTracer {
         charge(peer, name, cost_per_ns * static_cast<double>(excess));
     }
     names_.clear();
-    past_of(peer).each_since(
-        since, [&](Past::Entry& entry) { entry.passed_on += cost_per_ns * static_cast<double>(entry.time); });
+    past_of(peer).each_since(since, [&](Past::Entry& entry, std::int64_t time) {
+      entry.passed_on += cost_per_ns * static_cast<double>(time);
+    });
   }
 
   const trace::Archive& archive_;

@@ -170,6 +170,11 @@ class WaitRows {
       whole.notes.push_back(
           {NoteKind::assumption,
            "The trace does not say what a call waited for on a device. That is inferred from the times."});
+    if (sum_ == 0) {
+      whole.notes.push_back({NoteKind::no_data,
+                             "No data: the selection has no waits of this --level. Those in MPI_Init, MPI_Finalize and "
+                             "scans, and on files and windows, are not counted."});
+    }
     if (settings_.with_sum && sum_ > 0) {
       whole.notes.push_back({NoteKind::remark, fmt::format("In all {} of waiting: {:.3g}% of the run on {}.",
                                                            base::duration_text(static_cast<double>(sum_)),

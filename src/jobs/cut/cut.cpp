@@ -88,11 +88,15 @@ scan::EventKinds incomplete_kinds(const scan::Scanner& scanner, std::span<const 
 }
 
 /// libotf2 takes no smaller chunks.
-format::Anchor anchor_for(const trace::Archive& archive) {
+format::Anchor anchor_for(const trace::Archive& archive, trace::Window window) {
   constexpr std::uint64_t smallest_chunk = std::uint64_t{256} << 10;
   format::Anchor anchor = archive.anchor();
   anchor.event_chunk_bytes = std::max(anchor.event_chunk_bytes, smallest_chunk);
   anchor.definition_chunk_bytes = std::max(anchor.definition_chunk_bytes, smallest_chunk);
+  if (window.is_whole()) return anchor;
+  const auto [from, to] = window.within(trace::cut_window(archive));
+  std::erase_if(anchor.properties, [](const auto& property) { return property.first == trace::cut_window_property; });
+  anchor.properties.emplace_back(trace::cut_window_property, std::to_string(from) + " " + std::to_string(to));
   return anchor;
 }
 
@@ -104,7 +108,7 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
     throw UsageError(folder + ": the cut would replace the trace that it is taken from; give another folder");
   }
   scan::Scanner scanner(archive, options);
-  ArchiveWriter writer(folder, anchor_for(archive), force);
+  ArchiveWriter writer(folder, anchor_for(archive, scanner.filter().window), force);
   const CutFrame frame(archive, scanner.filter(), scanner.find_span().value_or(trace::Window{0, 0}));
   Exceptions exceptions(archive.locations().size());
   base::Notes left_out;

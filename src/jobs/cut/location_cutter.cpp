@@ -7,6 +7,10 @@
 namespace otfmill::jobs {
 namespace {
 
+/// Of a sensor, on each side of the window. One would do, unless it is a failed reading, which only its neighbours
+/// show.
+constexpr std::size_t samples_beside = 3;
+
 MetricId metric_of(const scan::EventData& sample) { return {static_cast<std::uint32_t>(sample.record.fields[0])}; }
 
 bool begins_collective(const HeldEvent& held) {
@@ -78,7 +82,7 @@ void LocationCutter::add(const scan::Piece& piece) {
 
 bool LocationCutter::has_more_to_find(const scan::Piece& piece) const {
   if (!exceptions_.empty() && exceptions_.front() < piece.first_event + piece.size()) return true;
-  return std::ranges::any_of(awaits_sample_, [](const auto& metric) { return metric.second; });
+  return std::ranges::any_of(awaits_sample_, [](const auto& metric) { return metric.second > 0; });
 }
 
 bool LocationCutter::is_exception(const scan::EventData& event) {
@@ -90,7 +94,11 @@ void LocationCutter::add_before(const scan::EventData& event) {
   calls_.follow(event);
   out_.skip(event);
   if (is_exception(event)) moved_.push_back({event.record, event.attributes});
-  if (detail::holds<event::Metric>(event.record)) last_samples_[event.record.fields[0]] = event;
+  if (detail::holds<event::Metric>(event.record)) {
+    std::deque<scan::EventData>& samples = last_samples_[event.record.fields[0]];
+    if (samples.size() == (frame_.is_sensor(metric_of(event)) ? samples_beside : 1)) samples.pop_front();
+    samples.push_back(event);
+  }
   if (detail::holds<event::BufferFlush>(event.record) && Ticks{event.record.fields[0]} > frame_.start)
     flush_ = {event.record, event.attributes};
 }
@@ -102,7 +110,7 @@ void LocationCutter::add_inside(const scan::EventData& event, Ticks time) {
   if (detail::holds<event::Metric>(event.record)) {
     kept = frame_.keeps_metric(metric_of(event));
     if (kept && frame_.end && !awaits_sample_.contains(event.record.fields[0]))
-      awaits_sample_[event.record.fields[0]] = frame_.is_sensor(metric_of(event));
+      awaits_sample_[event.record.fields[0]] = frame_.is_sensor(metric_of(event)) ? samples_beside : 0;
   }
   kept ? out_.copy(event, time) : out_.skip(event);
 }
@@ -111,22 +119,25 @@ void LocationCutter::add_after(const scan::EventData& event) {
   if (is_exception(event)) moved_.push_back({event.record, event.attributes});
   if (!detail::holds<event::Metric>(event.record)) return;
   const auto metric = awaits_sample_.find(event.record.fields[0]);
-  if (metric != awaits_sample_.end() && std::exchange(metric->second, false)) next_samples_.push_back(event);
+  if (metric == awaits_sample_.end() || metric->second == 0) return;
+  --metric->second;
+  next_samples_.push_back(event);
 }
 
 // A moved request stands outside all calls, since any call that is open at the edge is not the one that posted it.
 void LocationCutter::enter_window(bool thread_goes_on) {
   side_ = Side::inside;
   std::vector<const scan::EventData*> samples;
-  for (const auto& [metric, sample] : last_samples_) {
-    if (frame_.meets_the_run && frame_.keeps_metric(metric_of(sample))) samples.push_back(&sample);
+  for (const auto& [metric, latest] : last_samples_) {
+    if (!frame_.meets_the_run || !frame_.keeps_metric(metric_of(latest.back()))) continue;
+    for (const scan::EventData& sample : latest) samples.push_back(&sample);
   }
   std::ranges::sort(samples, {}, &scan::EventData::position);
   const auto counters =
       std::ranges::stable_partition(samples, [&](const auto* sample) { return frame_.is_sensor(metric_of(*sample)); });
   for (const scan::EventData* sample : std::span(samples.begin(), counters.begin())) {
     if (thread_goes_on) out_.copy(*sample, sample->ticks);
-    awaits_sample_[sample->record.fields[0]] = true;
+    awaits_sample_[sample->record.fields[0]] = samples_beside;
   }
   if (!thread_goes_on && calls_.empty()) return;
   const std::uint64_t events_before = out_.events();

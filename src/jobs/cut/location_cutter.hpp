@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <span>
@@ -66,10 +67,10 @@ class LocationCutter {
   Ticks now_;
   std::array<std::uint64_t, 256> seen_{};  ///< By code.
 
-  /// By metric: the last sample before the window.
-  std::map<std::uint64_t, scan::EventData> last_samples_;
-  /// The metrics whose first sample after the window may still come.
-  std::map<std::uint64_t, bool> awaits_sample_;
+  /// By metric: the last samples before the window.
+  std::map<std::uint64_t, std::deque<scan::EventData>> last_samples_;
+  /// By metric: how many samples after the window are still wanted.
+  std::map<std::uint64_t, std::size_t> awaits_sample_;
   std::vector<scan::EventData> next_samples_;
   std::vector<HeldEvent> moved_;
   /// A flush that reaches into the window.

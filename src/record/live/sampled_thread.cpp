@@ -88,7 +88,7 @@ void SampledThread::write_queued() {
     const std::uint64_t ticks = queue_.pop(popped_);
     // A thread that never uses CPU time is no location.
     if (state_.recorder == nullptr) state_.recorder = ThreadRecorder::make();
-    if (state_.recorder != nullptr) state_.recorder->write_sample(ticks, popped_);
+    if (state_.recorder != nullptr) state_.recorder->write_sample(ticks, popped_, sampling_timer);
   }
 }
 
@@ -110,7 +110,8 @@ void SampledThread::sample_if_blocked(Unwinder& unwinder) {
       const CallStack stack = unwinder.unwind(*registers, bounds_);
       const std::uint64_t ticks = Clock::now();
       if (recorder != nullptr && kernel_file(path) == before && queue_.empty()) {
-        recorder->write_sample(ticks, stack);
+        // No timer took it, so it owns the time until the next sample, however long that is.
+        recorder->write_sample(ticks, stack, InterruptGeneratorId{});
         events_when_blocked_ = recorder->events.count();
       }
     }

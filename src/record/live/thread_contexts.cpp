@@ -70,7 +70,7 @@ std::optional<event::CallingContextSample> ThreadContexts::sample(CallStack stac
   if (stack.empty()) return std::nullopt;
   const std::uint32_t entered = move_to(stack);
   if (path_.empty()) return std::nullopt;
-  return event::CallingContextSample{current(), entered + 1, sampling_timer};
+  return event::CallingContextSample{current(), entered + 1};
 }
 
 }  // namespace otfmill::record

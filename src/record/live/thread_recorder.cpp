@@ -70,8 +70,11 @@ event::CallingContextEnter ThreadRecorder::enter_context(RegionId region) const 
   return contexts->enter(thread != nullptr ? thread->own_stack(own_entries) : CallStack(), region);
 }
 
-void ThreadRecorder::write_sample(std::uint64_t ticks, CallStack stack) {
-  if (const auto sample = contexts->sample(stack)) events.write(ticks, *sample);
+void ThreadRecorder::write_sample(std::uint64_t ticks, CallStack stack, InterruptGeneratorId cause) {
+  auto sample = contexts->sample(stack);
+  if (!sample) return;
+  sample->interrupt_generator = cause;
+  events.write(ticks, *sample);
 }
 
 std::size_t ThreadRecorder::depth_of(RegionId region) const {

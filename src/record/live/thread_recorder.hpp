@@ -50,7 +50,7 @@ class ThreadRecorder {
       return write_out_of_line(ticks, contexts->leave(), attributes...);
     events.write(ticks, event::Leave{region}, attributes...);
   }
-  void write_sample(std::uint64_t ticks, CallStack stack);
+  void write_sample(std::uint64_t ticks, CallStack stack, InterruptGeneratorId cause);
 
   [[nodiscard]] otfmill_message running_message() const { return frames.empty() ? 0 : frames.back().message; }
   /// The depth at which the region is open, counted from 1, or 0.

@@ -125,7 +125,8 @@ class Exporter : public scan::Worker {
 };
 
 FlowAnchors find_flows(const Arrows* messages, const CallFilter& shown, ExportSummary& summary) {
-  const std::vector<Arrow> arrows = messages != nullptr ? messages->find(shown, &summary.notes) : std::vector<Arrow>();
+  const std::vector<Arrow> arrows =
+      messages != nullptr ? messages->between(shown, summary.notes) : std::vector<Arrow>();
   summary.flows = arrows.size();
   return {arrows, shown.filter.locations.size()};
 }

@@ -15,7 +15,7 @@ FlowAnchors::FlowAnchors(const std::vector<Arrow>& arrows, std::size_t locations
     }
   };
   std::uint64_t id = 0;
-  for (const auto& [from, to] : arrows) {
+  for (const auto& [from, to, bytes, tag] : arrows) {
     const bool starts_on_call = from.region != match::no_index;
     const std::int64_t start = starts_on_call ? from.call_start_ns : from.time_ns;
     const bool finishes_on_call = to.region != match::no_index && (to.call_start_ns > start || to.time_ns <= start);

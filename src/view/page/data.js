@@ -26,7 +26,7 @@
  * @property {number[]} [starts] In a summary: how many calls start in each bin.
  */
 
-/** @typedef {[fromRow: number, start: number, toRow: number, end: number]} Line */
+/** @typedef {[fromRow: number, start: number, toRow: number, end: number, bytes?: number, tag?: number]} Line */
 
 /**
  * @typedef {object} Timeline

@@ -25,8 +25,19 @@ export function exactSpanText(start, end) {
 }
 
 /** @param {Line} message */
-export function describeMessage([from, start, to, end]) {
-  return [["Message"], [`From ${placeText(from)}`], [`To ${placeText(to)}`], [exactSpanText(start, end)]];
+function envelopeText([, , , , bytes = 0, tag]) {
+  return `${counted(bytes, "byte")}${tag === undefined ? "" : `, tag ${tag}`}`;
+}
+
+/** @param {Line} message */
+export function describeMessage(message) {
+  const [from, start, to, end] = message;
+  return [
+    [`Message of ${envelopeText(message)}`],
+    [`From ${placeText(from)}`],
+    [`To ${placeText(to)}`],
+    [exactSpanText(start, end)],
+  ];
 }
 
 /**
@@ -39,10 +50,14 @@ export function describeMessagesOf(call, row) {
   if (functions[call.what].paradigm !== "mpi") return [];
   const holds = (/** @type {number} */ time, /** @type {number} */ notAt) =>
     call.start <= time && time <= call.end && (time !== notAt || call.start === call.end);
-  const lines = messages.flatMap(([from, start, to, end]) => [
-    ...(from === row && holds(start, call.end) ? [[`To ${rows[to].process}: ${exactSpanText(start, end)}`]] : []),
-    ...(to === row && holds(end, call.start) ? [[`From ${rows[from].process}: ${exactSpanText(start, end)}`]] : []),
-  ]);
+  const lines = messages.flatMap((message) => {
+    const [from, start, to, end] = message;
+    const line = (/** @type {string} */ peer) => [`${peer}, ${envelopeText(message)}: ${exactSpanText(start, end)}`];
+    return [
+      ...(from === row && holds(start, call.end) ? [line(`To ${rows[to].process}`)] : []),
+      ...(to === row && holds(end, call.start) ? [line(`From ${rows[from].process}`)] : []),
+    ];
+  });
   if (lines.length === 0) return [];
   const isSelection = report.isWindow || report.placeArguments.length + report.otherArguments.length > 0;
   const scope = report.isServed ? " in sight" : isSelection ? " within the selection" : "";

@@ -45,7 +45,7 @@ void add_overlays(const scan::Scanner& scanner, const Arrows& arrows, const anal
   trace::Filter drawn = scanner.filter();
   for (std::size_t location = 0; location < drawn.locations.size(); ++location)
     drawn.locations[location] &= contents.timeline.row_of[location] != UINT32_MAX ? 1 : 0;
-  if (contents.timeline.bins == 0) contents.arrows = arrows.find({drawn}, nullptr, most_overlay_lines);
+  if (contents.timeline.bins == 0) contents.arrows = arrows.under_way(drawn, most_overlay_lines);
   if (path.waits.by_location.by_key.empty()) return static_cast<void>(contents.tables.erase("critical_path"));
   for (scan::Spool<analysis::PathSegment>::Reader reader(path.segments.all()); reader.peek() != nullptr; reader.pop()) {
     const analysis::PathSegment& segment = *reader.peek();

@@ -245,8 +245,12 @@ Json overlays_json(const Timeline& timeline, trace::Window window, std::span<con
     return &lines.drawn.emplace_back(Json::array({from_row, start - origin, to_row, end - origin}));
   };
   Lines messages;
-  for (const Arrow& arrow : arrows)
-    add(messages, arrow.from.location, arrow.from.time_ns, arrow.to.location, arrow.to.time_ns);
+  for (const auto& [from, to, bytes, tag] : arrows) {
+    Json* const line = add(messages, from.location, from.time_ns, to.location, to.time_ns);
+    if (line == nullptr) continue;
+    line->push_back(bytes);
+    if (tag) line->push_back(*tag);
+  }
   Lines segments;
   for (const analysis::PathSegment& part : path) add(segments, part.location, part.start, part.location, part.end);
   Json json;
@@ -326,7 +330,7 @@ Json report_json(const scan::Scanner& scanner, const Contents& contents) {
 }
 
 Report make_report(const trace::Archive& archive, const ReadOptions& read) {
-  scan::Scanner scanner(archive, read);
+  scan::Scanner scanner(archive, analysis::analysed_part(archive, read));
   const Json json = report_json(scanner, read_contents(scanner));
   return {page_with(base::json_text(json)), scanner.warnings()};
 }

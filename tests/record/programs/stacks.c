@@ -44,6 +44,11 @@ OWN_FRAME static void shares(long turns) {
   printf("%ld\n", steps);
 }
 
+OWN_FRAME static void asleep(void) {
+  sleep(3);
+  STAY();
+}
+
 OWN_FRAME static void in_region(void) { BUSY(0.1); }
 
 OWN_FRAME static void poll_here(void) {
@@ -261,6 +266,7 @@ int main(int argc, char** argv) {
   if (strcmp(mode, "undisturbed") == 0) undisturbed();
   if (strcmp(mode, "odd") == 0) odd_stacks();
   if (strcmp(mode, "plugins") == 0) plugins(argv + 2);
+  if (strcmp(mode, "asleep") == 0) asleep();
   if (strcmp(mode, "hang") == 0) hang();
   MPI_Finalize();
   return 0;

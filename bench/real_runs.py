@@ -48,6 +48,14 @@ def real_runs(bench: Bench) -> None:
     bench.report("real runs: largest peak memory", max(peaks) / 1e6, "MB", at_most=MEMORY_MB)
 
 
+@suite
+def compression(bench: Bench) -> None:
+    """The real runs to Parquet with zstd."""
+    for run, trace in bench.real_runs(*REAL_RUNS).items():
+        job = conversion(trace, bench.scratch / "out", "--compression", "zstd")
+        bench.against_reference(f"{run}: Parquet, zstd", job, trace)
+
+
 @opt_in_suite
 def real(bench: Bench) -> None:
     """The work of `real-runs` on the trace that --trace names."""

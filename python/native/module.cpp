@@ -135,7 +135,7 @@ void bind_trace(nb::module_& module) {
   });
 }
 
-/// The rows, the notes that go with them, and the table as the command shows it.
+/// The rows, the notes that go with them, and the table as text.
 using Analysed = std::tuple<Rows, Names, std::string>;
 
 Analysed deliver(const analysis::Result& result) {

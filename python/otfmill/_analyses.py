@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from otfmill import _native
+from otfmill._errors import UsageError
 from otfmill._selection import ReadOptions, native_options
 from otfmill._table import Table
 
@@ -26,7 +27,10 @@ def analyse(name: str, trace: _native.Trace, keywords: dict[str, Any]) -> Table:
         if value is None or value is False:
             continue
         if kind in ("trace", "traces"):
-            traces += [other._trace for other in _several(value)]
+            others = _several(value)
+            if not all(hasattr(other, "_trace") for other in others):
+                raise UsageError("another run must be a Trace, as otfmill.open(path) gives")
+            traces += [other._trace for other in others]
         values[option] = [] if kind == "flag" else [str(one) for one in _several(value)]
     read = native_options(cast("ReadOptions", keywords), can_merge=True)
     return Table(*_native.analyse(name, traces, values, read))

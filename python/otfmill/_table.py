@@ -72,8 +72,11 @@ class Table:
         return self._rows.stream()
 
     def _repr_html_(self) -> str:
-        """An analysis as its command prints it. A table of the trace is not read just to be shown."""
-        text = repr(self) if self._text is None else "\n".join([self._text, *self._notes])
+        """The first rows of an analysis, with units. A table of the trace is not read just to be shown."""
+        if self._text is None:
+            return f"<pre>{html.escape(repr(self))}</pre>"
+        rows = self._text.replace("--top 0 shows all", "to_pandas() has all") if self._rows.count() else ""
+        text = "\n".join([rows, *self._notes])
         return f"<pre>{html.escape(text)}</pre>"
 
     def __repr__(self) -> str:

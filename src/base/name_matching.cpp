@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -34,16 +35,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string nearest_names(const std::string& wanted, std::span<const std::string> names) {
   constexpr std::size_t most_shown = 5;
   const std::string lower_wanted = lower_case(wanted).substr(0, compared_length);
-  std::set<std::pair<std::size_t, std::string_view>> nearest;
+  std::set<std::tuple<std::size_t, std::size_t, std::string_view>> nearest;
   for (const std::string& name : names) {
     const std::string lower = lower_case(name);
     // A function's bare name is near its whole signature.
     const bool part = lower != lower_wanted && lower.find(lower_wanted) != std::string::npos;
-    nearest.emplace(part ? 1 : edit_distance(lower_wanted, lower.substr(0, compared_length)), name);
+    nearest.emplace(part ? 1 : edit_distance(lower_wanted, lower.substr(0, compared_length)), part ? name.size() : 0,
+                    name);
     if (nearest.size() > most_shown) nearest.erase(std::prev(nearest.end()));
   }
   std::string list;
-  for (const auto& [distance, name] : nearest) {
+  for (const auto& [distance, length, name] : nearest) {
     list += fmt::format("{}'{}{}'", list.empty() ? "" : ", ", name.substr(0, 2 * compared_length),
                         name.size() > 2 * compared_length ? "..." : "");
   }

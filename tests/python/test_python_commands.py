@@ -76,6 +76,8 @@ def test_summary_and_efficiency(trace):
     rows = trace.efficiency(trace, weak=True).to_arrow().to_pylist()
     assert rows == analysed("efficiency", SAMPLE, SAMPLE, "--weak")
     assert trace.waits(by="cause").to_arrow().to_pylist() == analysed("waits", SAMPLE, "--by", "cause")
+    with pytest.raises(otfmill.UsageError, match="must be a Trace"):
+        trace.efficiency(str(SAMPLE))
 
 
 def test_a_notebook_shows_names_as_text(tmp_path):

@@ -50,7 +50,7 @@ Result summary_result(const scan::Scanner& scanner, const SectionTables::Results
       {.name = "summary",
        .doc = "What matters most about a run.",
        .columns = {column("topic", text, "Such as Efficiency or Waiting."), column("finding", text, "In sentences."),
-                   column("share_percent", float64, "The part of the runtime that is lost to it.")
+                   column("share_percent", float64, "What is lost to it, of the threads' or devices' time.")
                        .or_null()
                        .in(table::Unit::percent)
                        .as(table::InText::hidden),

@@ -1,6 +1,6 @@
 #include "cli/convert_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "cli/timing_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <ctime>

@@ -1,6 +1,6 @@
 // Completion scripts for the shells, from the commands' own options.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

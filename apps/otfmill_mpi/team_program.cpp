@@ -1,6 +1,6 @@
 #include "team_program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <optional>

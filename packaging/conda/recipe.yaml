@@ -17,7 +17,7 @@ build:
       -DCMAKE_UNITY_BUILD=ON -DOTFMILL_BUILD_TESTS=OFF -DOTFMILL_BUNDLE_FMT=OFF -DPython_EXECUTABLE="$PYTHON"
       -DOTFMILL_INSTALL_PYTHON_IN="$SP_DIR" -DCMAKE_INCLUDE_PATH="${{ protozero_headers }}"
       -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=BOTH -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DOTFMILL_BUILD_RECORDERS=OFF
-    - cmake --build build --parallel "$CPU_COUNT"
+    - cmake --build build --parallel "$CPU_COUNT" -- -k 0
     - cmake --install build --strip
 
 requirements:

@@ -1,6 +1,6 @@
 #include "base/name_matching.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

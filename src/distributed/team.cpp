@@ -1,6 +1,6 @@
 #include "distributed/team.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 #include <sched.h>
 

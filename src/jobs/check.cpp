@@ -1,6 +1,6 @@
 #include "jobs/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "scan/scanner.hpp"

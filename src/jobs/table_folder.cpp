@@ -1,6 +1,6 @@
 #include "jobs/table_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "output/file_format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

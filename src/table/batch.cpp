@@ -1,6 +1,6 @@
 #include "table/batch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "trace/archive_head.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "trace/definitions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "format/decode.hpp"
 

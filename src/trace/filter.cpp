@@ -1,6 +1,6 @@
 #include "trace/filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "trace/metric_members.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace otfmill::trace {
 

@@ -1,6 +1,6 @@
 #include "trace/selection_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

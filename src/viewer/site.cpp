@@ -1,6 +1,7 @@
 #include "viewer/site.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <charconv>

@@ -2,7 +2,7 @@
 //
 //   reference_pages tables|records TRACE      any trace will do: the schemas need one for their dictionaries
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <string>

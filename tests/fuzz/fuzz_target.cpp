@@ -3,6 +3,7 @@
 #include "fuzz/fuzz_target.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -5,7 +5,7 @@
 // It gives the target that many mutants of the files in the folder SEEDS, the same in every run, and then each file in
 // FOUND with every command line. After a failure, the input is in the file fuzz_NAME.input in the current folder.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "support/specimen_copy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdlib>

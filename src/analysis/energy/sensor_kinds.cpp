@@ -1,6 +1,6 @@
 #include "analysis/energy/sensor_kinds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "analysis/profile/profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

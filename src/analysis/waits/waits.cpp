@@ -1,6 +1,7 @@
 #include "analysis/waits/waits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "convert/tables/record_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace otfmill::conversion {
 namespace {

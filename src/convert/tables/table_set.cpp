@@ -1,6 +1,6 @@
 #include "convert/tables/table_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

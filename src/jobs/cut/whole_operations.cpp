@@ -1,6 +1,6 @@
 #include "jobs/cut/whole_operations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

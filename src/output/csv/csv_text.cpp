@@ -1,6 +1,6 @@
 #include "output/csv/csv_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace otfmill::output {
 

@@ -1,6 +1,6 @@
 #include "view/export/track_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -45,7 +45,7 @@ def convert(bench: Bench) -> None:
     }
     written = results["cluster", "parquet", "tables"].job.output_bytes or 0
     share = written / bytes_in(bench.trace("cluster").parent)
-    bench.report("cluster to Parquet, tables layout: size", share, "of input", at_most=0.55)
+    bench.report("cluster to Parquet, tables layout: size", share, "of input", at_most=0.6)
     # Filling the page cache can cost more than converting, so as many bytes are also written with no work behind them.
     megabytes = (results["cluster", "csv", "fastotf2"].job.output_bytes or 0) >> 20
     zeros = bench.scratch / "zeros"

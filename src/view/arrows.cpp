@@ -65,7 +65,6 @@ std::vector<Arrow> Arrows::find(const CallFilter& shown, trace::Window flight, s
           end_in(call, run->start_ns, shown), issue->bytes, std::nullopt);
     });
   }
-  if (arrows.size() > most) arrows.clear();
   return arrows;
 }
 

@@ -45,8 +45,7 @@ class Arrows {
 
   /// After the pass: one for each message of which both ends are shown.
   [[nodiscard]] std::vector<Arrow> between(const CallFilter& shown, base::Notes& oddities) const;
-  /// The same for those that are under way in the window, wherever their ends are; or none if they are more than
-  /// `most`.
+  /// The same for those that are under way in the window, wherever their ends are. It stops at `most` + 1.
   [[nodiscard]] std::vector<Arrow> under_way(trace::Filter filter, std::size_t most = SIZE_MAX) const;
 
  private:

@@ -120,6 +120,15 @@ def test_withheld_overlays_say_why(show, late_rank):
     assert "critical path is not drawn: it has too many parts" in page.text("#withheld")
 
 
+def test_messages_that_are_too_many_are_said_to_be(show):
+    archive = Archive()
+    sender, receiver = archive.ranks(2)
+    for time in range(0, 200_010, 10):
+        mpi_calls.send(sender, time, time + 2, to=1)
+        mpi_calls.receive(receiver, time + 3, time + 5, source=0)
+    assert "The messages are too many to draw" in show(archive).text("#withheld")
+
+
 def test_a_call_stack_that_is_too_deep_says_so(show):
     archive = Archive()
     thread = archive.location()

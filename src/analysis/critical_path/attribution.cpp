@@ -23,6 +23,9 @@ struct PathTimes {
   }
 };
 
+/// In place of a location: all that are alone in their process. They need no mean over threads, so one sum serves them.
+constexpr std::uint32_t lone_threads = match::no_index;
+
 /// By location and region, which is `no_index` outside any call.
 struct TimesByPlace {
   base::KeyIndex places;
@@ -72,8 +75,10 @@ class PathAttribution final : public scan::Merging<TimesByPlace> {
       if (place == times.size()) times.emplace_back();
       times[place] += {path.covered(from, to), time - waits.covered(from, to)};
     });
+    const bool is_alone = piece.location->type != LocationType::accelerator_stream &&
+                          scanner_.archive().locations().processes()[piece.location->process].locations.size() == 1;
     for (std::size_t place = 0; place < times.size(); ++place)
-      by_place.at(piece.location->index, regions[place].first) += times[place];
+      by_place.at(is_alone ? lone_threads : piece.location->index, regions[place].first) += times[place];
   }
 
   const scan::Scanner& scanner_;
@@ -109,7 +114,8 @@ class PathRows {
     if (region != match::no_index) {
       if (names_[region] != KeptNames::dropped) by_thread_.at(location, names_[region]) += times;
     } else if (scanner_.filter().regions.placeholders) {
-      const bool is_stream = scanner_.archive().locations()[location].type == LocationType::accelerator_stream;
+      const bool is_stream =
+          location != lone_threads && scanner_.archive().locations()[location].type == LocationType::accelerator_stream;
       by_thread_.at(location, is_stream ? texts_.code_of("(on a device, outside kernels)") : names_.outside) += times;
     }
   }
@@ -172,7 +178,8 @@ class PathRows {
     std::vector<int> threads;
     for (std::size_t place = 0; place < by_thread_.times.size(); ++place) {
       const auto [location, name] = by_thread_.places[place];
-      const std::uint32_t process = scanner_.archive().locations()[location].process;
+      const std::uint32_t process =
+          location == lone_threads ? lone_threads : scanner_.archive().locations()[location].process;
       by_process.at(process, name) += by_thread_.times[place];
       threads.resize(by_process.times.size());
       threads[by_process.places.number_of_known({process, name})] += by_thread_.times[place].working > 0 ? 1 : 0;

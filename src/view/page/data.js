@@ -37,7 +37,7 @@
  * @property {number} mostCalls
  * @property {number} mostThreads
  * @property {Line[]} messages
- * @property {number} messagesLeftOut Their number, if they are too many to draw.
+ * @property {number} messagesLeftOut Not 0 if they are too many to draw.
  * @property {Line[]} criticalPath
  * @property {number} criticalPathLeftOut Not 0 if its parts are too many to draw.
  */

@@ -50,9 +50,9 @@ function offerOverlay(selector, lines, exists, reason) {
 function whyNoMessages() {
   const { binNs, messagesLeftOut } = report.timeline;
   if (binNs > 0) return `A summary draws no messages; ${report.isServed ? "zoom in" : "the command below it does"}.`;
-  if (messagesLeftOut > 0) return `${counted(messagesLeftOut, "message")} are too many to draw.`;
+  if (messagesLeftOut > 0) return "The messages are too many to draw.";
   if (report.isServed) return "No message has both ends in sight.";
-  return "Messages are not drawn: there are too many, or none has both ends in the selection.";
+  return "Messages are not drawn: none has both ends in the selection.";
 }
 
 function whyNoPath() {

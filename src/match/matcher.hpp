@@ -4,6 +4,9 @@
 // Where MPI ranks share the work, each gets the messages that its processes receive, and some of the collectives.
 #pragma once
 
+#include <deque>
+#include <functional>
+
 #include "match/channels.hpp"
 #include "match/record_reader.hpp"
 #include "match/requests.hpp"
@@ -48,6 +51,22 @@ class Matcher {
   using VisitCollective = std::function<void(std::span<const Operation> parts)>;
   Oddities each_message(const std::function<VisitMessage(unsigned thread)>& make_visitor) const;
   Oddities each_collective(const std::function<VisitCollective(unsigned thread)>& make_visitor) const;
+
+  /// Gives all messages and collectives to writers of spools, one for each thread, which have `add_message`,
+  /// `add_collective` and `flush`.
+  template <class Writer>
+  Oddities feed(std::deque<Writer>& writers) const {
+    // Blocks that mix two lanes would overlap all others.
+    const auto fresh = [&](unsigned thread) {
+      writers[thread].flush();
+      return &writers[thread];
+    };
+    Oddities found =
+        each_message([&](unsigned thread) { return std::bind_front(&Writer::add_message, fresh(thread)); });
+    found += each_collective([&](unsigned thread) { return std::bind_front(&Writer::add_collective, fresh(thread)); });
+    for (Writer& writer : writers) writer.flush();
+    return found;
+  }
 
   /// By location: the waits inside this rank's processes.
   scan::Spools<Candidate> process_waits;

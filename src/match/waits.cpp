@@ -39,6 +39,8 @@ struct CandidateFinder {
     }
   }
 
+  void flush() { out.flush(); }
+
   const Roles& roles;
   scan::Spools<Candidate>::Writer out;
   CollectiveNeeds needs;
@@ -62,17 +64,7 @@ void Waits::find_candidates() {
   for (unsigned thread = 0; thread < scanner_.threads(); ++thread)
     finders.push_back(
         {roles_, scan::Spools<Candidate>::Writer(matcher.process_waits), CollectiveNeeds(scanner_.archive())});
-  // Blocks that mix two lanes would overlap all others.
-  const auto fresh = [&](unsigned thread) {
-    finders[thread].out.flush();
-    return &finders[thread];
-  };
-  Oddities oddities = matcher.each_message(
-      [&](unsigned thread) { return std::bind_front(&CandidateFinder::add_message, fresh(thread)); });
-  oddities += matcher.each_collective(
-      [&](unsigned thread) { return std::bind_front(&CandidateFinder::add_collective, fresh(thread)); });
-  for (CandidateFinder& finder : finders) finder.out.flush();
-  notes = oddities.notes(scanner_.crew());
+  notes = matcher.feed(finders).notes(scanner_.crew());
   if (!trace::cut_window(scanner_.archive()).is_whole())
     notes.push_back({base::Note::Kind::distortion,
                      "This is a cut: it lacks the waits for messages and collectives that cross its edges."});

@@ -65,20 +65,18 @@ class PathAttribution final : public scan::Merging<TimesByPlace> {
     const auto all = [](const auto& /*interval*/) { return true; };
     Mask path(segments_, piece, window, all);
     Mask waits(waits_, piece, window, all);
-    base::KeyIndex regions;
-    std::vector<PathTimes> times;
+    const bool is_alone = piece.location->type != LocationType::accelerator_stream &&
+                          scanner_.archive().locations().processes()[piece.location->process].locations.size() == 1;
+    const std::uint32_t location = is_alone ? lone_threads : piece.location->index;
+    // The piece's own sums are few, and stay in the cache.
+    TimesByPlace own;
     piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
       const std::int64_t time = window.within({from, to}).length();
       if (time == 0) return;
       const std::uint32_t region = frame == scan::Owners::outside ? match::no_index : piece.owners.frames[frame].region;
-      const std::uint32_t place = regions.number_of({region, 0});
-      if (place == times.size()) times.emplace_back();
-      times[place] += {path.covered(from, to), time - waits.covered(from, to)};
+      own.at(location, region) += {path.covered(from, to), time - waits.covered(from, to)};
     });
-    const bool is_alone = piece.location->type != LocationType::accelerator_stream &&
-                          scanner_.archive().locations().processes()[piece.location->process].locations.size() == 1;
-    for (std::size_t place = 0; place < times.size(); ++place)
-      by_place.at(is_alone ? lone_threads : piece.location->index, regions[place].first) += times[place];
+    by_place.merge(own, {});
   }
 
   const scan::Scanner& scanner_;

@@ -150,16 +150,7 @@ IdealRun replay_ideally(const scan::Scanner& scanner, const match::Matcher& matc
   std::deque<AttendanceWriter> writers;
   for (unsigned thread = 0; thread < scanner.threads(); ++thread)
     writers.emplace_back(scanner, matcher.run(), attendances, thread);
-  // Blocks that mix two lanes would overlap all others.
-  const auto fresh = [&](unsigned thread) {
-    writers[thread].flush();
-    return &writers[thread];
-  };
-  match::Oddities oddities = matcher.each_message(
-      [&](unsigned thread) { return std::bind_front(&AttendanceWriter::add_message, fresh(thread)); });
-  oddities += matcher.each_collective(
-      [&](unsigned thread) { return std::bind_front(&AttendanceWriter::add_collective, fresh(thread)); });
-  for (AttendanceWriter& writer : writers) writer.flush();
+  const match::Oddities oddities = matcher.feed(writers);
   attendances.gather(scanner.crew());
 
   Replay replay(matcher);

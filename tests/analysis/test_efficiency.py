@@ -78,6 +78,11 @@ def test_a_window_is_the_runtime(tmp_path):
     assert found == pytest.approx([16 / 40, 16 / 20, 20 / 40, 20 / 32, 32 / 40, 1])
 
 
+def test_an_empty_window_has_the_columns_that_were_asked_for(tmp_path):
+    result = otfmill("efficiency", relay(tmp_path / "trace"), "--by", "process", "--from", "1s", "--format", "csv")
+    assert result.stdout == "rank,process,work_ns,threads,useful_ns,mpi_ns,barrier_ns,idle_ns\n"
+
+
 def test_a_chain_of_messages_in_one_instant_is_followed(tmp_path):
     archive = Archive()
     last, middle, first = archive.ranks(3)

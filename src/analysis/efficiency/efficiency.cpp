@@ -43,6 +43,8 @@ class RunTimes {
     });
   }
 
+  [[nodiscard]] bool has_run() const { return !processes.empty() && matcher.run().length() > 0; }
+
   const match::Matcher& matcher;
   IdealRun ideal;
   std::vector<ProcessTimes> processes;
@@ -173,7 +175,7 @@ table::Batch process_rows(const trace::Locations& locations, const RunTimes& tim
                    time_column("barrier_ns", "Their time in thread barriers.").titled("In barriers"),
                    time_column("idle_ns", "The rest of threads × runtime.").titled("Idle")},
        .weight = "work_ns"}));
-  if (!times.shows_mpi && !times.shows_threading) return rows;
+  if (!times.has_run() || (!times.shows_mpi && !times.shows_threading)) return rows;
   std::vector<ProcessTimes> processes = times.processes;
   std::ranges::stable_sort(processes, std::greater(), &ProcessTimes::work);
   for (const ProcessTimes& one : processes) {
@@ -190,13 +192,10 @@ Start configure_efficiency(const Arguments& arguments) {
   if (by == EfficiencyBy::process && arguments.has("runs")) throw UsageError("--by process takes one trace");
   return [by](scan::Scanner& scanner) -> Step {
     return [&scanner, by, &times = scanner.shared<RunTimes>()] {
-      Result result{table::Batch(run_schema(false))};
-      if (times.processes.empty() || times.matcher.run().length() == 0) return result;
-      result.notes = notes_on(times);
-      if (by == EfficiencyBy::process)
-        result.table = process_rows(scanner.archive().locations(), times);
-      else
-        add_run_row(scanner.archive(), times, result.table);
+      const base::Notes notes = times.has_run() ? notes_on(times) : base::Notes();
+      if (by == EfficiencyBy::process) return Result{process_rows(scanner.archive().locations(), times), notes};
+      Result result{table::Batch(run_schema(false)), notes};
+      if (times.has_run()) add_run_row(scanner.archive(), times, result.table);
       return result;
     };
   };

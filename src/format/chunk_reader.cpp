@@ -48,8 +48,8 @@ bool ChunkReader::next() {
 bool ChunkReader::frame_portion(std::size_t size) {
   bytes_offset_ += std::exchange(position_.offset, 0);
   const std::size_t rest = end_ - bytes_offset_;
-  portion_.load(storage_->open(path_), extent_.offset + bytes_offset_, std::min(size, rest));
-  const ByteSpan bytes = portion_.bytes();
+  storage_->open(path_).read(extent_.offset + bytes_offset_, std::min(size, rest), portion_);
+  const ByteSpan bytes = portion_;
   const bool reaches_end = size >= rest && ends_chunk();
   if (bytes_offset_ == 0) {
     header_ = decode_chunk_header(bytes);

@@ -35,10 +35,8 @@ class ChunkReader {
   void fail_at(std::size_t event, const Malformed& malformed);
 
   [[nodiscard]] const EventFrames& frames() const { return frames_; }
-  [[nodiscard]] ByteSpan bytes() const { return portion_.bytes(); }
-  [[nodiscard]] ByteReader reader_at(std::size_t offset) const {
-    return {portion_.bytes(), offset, header_.big_endian};
-  }
+  [[nodiscard]] ByteSpan bytes() const { return portion_; }
+  [[nodiscard]] ByteReader reader_at(std::size_t offset) const { return {portion_, offset, header_.big_endian}; }
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const ChunkExtent& extent() const { return extent_; }
   [[nodiscard]] const ChunkHeader& header() const { return header_; }
@@ -72,7 +70,7 @@ class ChunkReader {
   std::size_t portion_bytes_ = 0;
   std::size_t end_ = 0;  ///< In the chunk.
   ChunkHeader header_;
-  FileStretch portion_;
+  Bytes portion_;
   std::size_t bytes_offset_ = 0;  ///< In the chunk.
   FramingPosition position_;      ///< In the portion.
   EventFrames frames_;

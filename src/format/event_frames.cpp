@@ -68,7 +68,7 @@ constexpr std::array<std::uint8_t, 256> size_limits = [] {
     return true;
   };
   while (event <= last) {
-    // Mapped bytes come straight from memory, and the hardware does not look ahead across pages.
+    // The hardware does not look ahead across pages.
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the bytes, which a prefetch allows.
     __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(event) + prefetch_distance));
     if (event[0] == code::timestamp) [[likely]] {

@@ -1,25 +1,16 @@
 #include "format/file.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 
-#include "format/mapping.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::format {
-namespace {
-
-std::atomic<bool> may_map_files = true;
-
-}  // namespace
 
 void throw_file_error(const std::string& path, const char* action, int error_number) {
   throw FileError(path + ": cannot " + action + ": " + std::generic_category().message(error_number));
@@ -81,38 +72,6 @@ void File::write(std::uint64_t offset, ByteSpan bytes) const {
     offset += static_cast<std::uint64_t>(put);
     bytes = bytes.subspan(static_cast<std::size_t>(put));
   }
-}
-
-void* File::map_if_cached(std::uint64_t offset, std::size_t count) const {
-  if (part_) {
-    if (offset + count > part_->bytes) return nullptr;
-    offset += part_->offset;
-  }
-  unsigned char last = 0;
-  const iovec into{&last, 1};
-  if (::preadv2(descriptor_, &into, 1, static_cast<off_t>(offset + count - 1), RWF_NOWAIT) != 1) return nullptr;
-  void* const mapping = ::mmap(nullptr, count, PROT_READ, MAP_SHARED, descriptor_, static_cast<off_t>(offset));
-  if (mapping == MAP_FAILED) return nullptr;
-  // MADV_POPULATE_READ, which older headers lack. It fails where touching the bytes would raise SIGBUS.
-  constexpr int populate_read = 22;
-  if (::madvise(mapping, count, populate_read) == 0) return mapping;
-  ::munmap(mapping, count);
-  return nullptr;
-}
-
-void stop_mapping_files() { may_map_files = false; }
-
-void FileStretch::load(const File& file, std::uint64_t offset, std::size_t count) {
-  constexpr std::size_t smallest_mapped = std::size_t{256} << 10;
-  unmap();
-  if (count >= smallest_mapped && may_map_files) mapping_ = file.map_if_cached(offset, count);
-  if (mapping_ == nullptr) file.read(offset, count, copy_);
-  bytes_ = mapping_ != nullptr ? ByteSpan(static_cast<const unsigned char*>(mapping_), count) : ByteSpan(copy_);
-}
-
-void FileStretch::unmap() {
-  if (mapping_ != nullptr) ::munmap(std::exchange(mapping_, nullptr), bytes_.size());
-  bytes_ = {};
 }
 
 void File::close() {

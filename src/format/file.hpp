@@ -17,6 +17,7 @@ struct FileExtent {
 };
 
 /// An open file, read and written by offset so that threads need not share a position. Throws `FileError`.
+/// It is never mapped: threads would queue for the address space, and a file that shrinks would raise SIGBUS.
 class File {
  public:
   enum class Mode : std::uint8_t { read, write, replace, scratch };
@@ -37,9 +38,6 @@ class File {
   void read(std::uint64_t offset, std::size_t count, Bytes& bytes) const;
   void write(std::uint64_t offset, ByteSpan bytes) const;
 
-  /// Null unless these bytes are in the page cache and can be mapped. The caller unmaps them.
-  [[nodiscard]] void* map_if_cached(std::uint64_t offset, std::size_t count) const;
-
   /// Call this after writing: network file systems report a full quota only here.
   void close();
 
@@ -47,27 +45,6 @@ class File {
   std::string path_;
   int descriptor_;
   std::optional<FileExtent> part_;
-};
-
-/// A stretch of a file. One that is large and cached is mapped, because copying it would take longer than decoding it.
-/// Any other is read, which suits network file systems, and reports a failing disk as an error.
-class FileStretch {
- public:
-  FileStretch() = default;
-  FileStretch(const FileStretch&) = delete;
-  FileStretch& operator=(const FileStretch&) = delete;
-  ~FileStretch() { unmap(); }
-
-  /// Takes up to `count` bytes: fewer only at the end of the file.
-  void load(const File& file, std::uint64_t offset, std::size_t count);
-  [[nodiscard]] ByteSpan bytes() const { return bytes_; }
-
- private:
-  void unmap();
-
-  ByteSpan bytes_;
-  void* mapping_ = nullptr;
-  Bytes copy_;
 };
 
 /// `TMPDIR`, or else /tmp.

@@ -65,7 +65,7 @@ class Utf8Locale {
   locale_t before_;
 };
 
-/// Members start on a page, so that their chunks can be mapped.
+/// Members start on a page. So each takes some room, and the limit on the unpacked size bounds their number too.
 constexpr std::uint64_t member_alignment = 4096;
 
 class Unpacker {

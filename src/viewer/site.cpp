@@ -6,7 +6,6 @@
 
 #include <charconv>
 
-#include "format/mapping.hpp"
 #include "http/server.hpp"
 #include "trace/selection_text.hpp"
 #include "viewer/viewer.hpp"
@@ -125,7 +124,6 @@ class Site {
 }  // namespace
 
 void serve_viewer(const trace::Archive& archive, const ReadOptions& read, const SiteOptions& options) {
-  format::stop_mapping_files();
   // A wrong selection is refused before any address is printed.
   std::ignore = trace::Filter(archive, read.selection);
   const std::string root = "/" + random_token() + "/";

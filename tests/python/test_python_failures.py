@@ -25,10 +25,7 @@ def truncated(tmp_path):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    """A gigabyte of events that takes no room: all locations have links to one file.
-
-    The file is too small to be mapped, so that the kernel counts its bytes as read.
-    """
+    """A gigabyte of events that takes no room: all locations have links to one file."""
     folder = tmp_path_factory.mktemp("large")
     events = max(
         make_trace("single", "19e3", folder / "single").parent.rglob("*.evt"), key=lambda file: file.stat().st_size

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ class Dictionary {
 
   /// The text's code, new if need be. This takes a lock: keep the result rather than ask for each event.
   std::uint32_t code_of(std::string_view text);
+  /// The same for a few dozen texts, whose misses of the cache then overlap. Not for one with a store.
+  std::vector<std::uint32_t> codes_of(std::span<const std::string> texts);
   /// The same for a text of another dictionary. It needs no search if that is this one's store.
   std::uint32_t code_of(const Dictionary& other, std::uint32_t code);
 
@@ -36,6 +39,7 @@ class Dictionary {
     std::uint32_t code = absent;
   };
 
+  std::uint32_t find_or_add(std::uint32_t hash, std::string valid);
   std::uint32_t add(const std::string& text);
   Slot& slot_of(std::uint32_t hash, std::string_view text);
   void grow();
@@ -48,7 +52,7 @@ class Dictionary {
 
   // Without a store: the texts, and a hash table with open addressing.
   std::deque<std::string> own_texts_;
-  std::vector<Slot> slots_;
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 
 }  // namespace otfmill::base

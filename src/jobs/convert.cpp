@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/stopwatch.hpp"
+#include "base/threads.hpp"
 #include "jobs/convert_workers.hpp"
 #include "jobs/moves.hpp"
 #include "jobs/table_folder.hpp"
@@ -97,10 +98,12 @@ void Conversion::write_matched_tables(const std::string& folder, ConvertReport& 
 void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::string& folder, ConvertReport& report) {
   report.scan = scanner_.report();
   base::append(report.notes, std::exchange(report.notes, scanner_.warnings()));
-  output::FileSet files(folder, format_, format_options_);
-  output::FileSet::Writer writer(files);
-  std::size_t commits = 0;
-  for (const conversion::ChosenTable& table : tables_) {
+  std::vector<std::vector<output::WrittenFile>> by_table(tables_.size());
+  base::parallel_for(tables_.size(), scanner_.threads(), [&](std::size_t index, unsigned /*thread*/) {
+    const conversion::ChosenTable& table = tables_[index];
+    output::FileSet files(folder, format_, format_options_);
+    output::FileSet::Writer writer(files);
+    std::size_t commits = 0;
     const std::string name = staged_part_name(table.kind->name, 0, 0);
     const bool written = std::any_of(report.files.begin(), report.files.end(),
                                      [&](const auto& file) { return table_of(file) == table.kind->name; });
@@ -112,9 +115,10 @@ void Conversion::write_other_tables(const scan::ScanPlan& plan, const std::strin
       });
     };
     conversion::whole_table_rows(table, scanner_, plan, write);
-  }
-  writer.commit(commits);
-  for (output::WrittenFile& file : files.finish()) report.files.push_back(std::move(file));
+    writer.commit(commits);
+    by_table[index] = files.finish();
+  });
+  for (auto& files : by_table) std::ranges::move(files, std::back_inserter(report.files));
 }
 
 void Conversion::publish(output::StagingFolder& staging, const ConvertReport& report) const {

@@ -18,10 +18,24 @@ format::DefinitionFileSummary Definitions::read(format::Bytes file, std::uint64_
   const bool marker = section == format::Section::marker;
   const format::Bytes& bytes = (marker ? marker_file_ : definition_file_) = std::move(file);
   format::Record record;
-  return format::decode_definition_file(bytes, chunk_bytes, section, record, [&](format::RecordPlace place) {
+  constexpr std::size_t strings_at_once = 32;
+  std::array<std::string, strings_at_once> texts;
+  std::vector<std::uint64_t> ids;
+  const auto code_strings = [&] {
+    const std::vector<std::uint32_t> codes = texts_->codes_of(std::span(texts).first(ids.size()));
+    for (std::size_t i = 0; i < ids.size(); ++i) code_by_string_.set(ids[i], codes[i]);
+    ids.clear();
+  };
+  auto summary = format::decode_definition_file(bytes, chunk_bytes, section, record, [&](format::RecordPlace place) {
     check(record);
     add(record, {place.offset, place.big_endian, marker, false});
+    if (!detail::holds<definition::String>(record)) return;
+    texts[ids.size()] = text_of_string(record);
+    ids.push_back(record.fields[0]);
+    if (ids.size() == strings_at_once) code_strings();
   });
+  code_strings();
+  return summary;
 }
 
 void Definitions::add(const format::Record& record, Entry entry) {
@@ -43,7 +57,6 @@ void Definitions::add(const format::Record& record, Entry entry) {
     ++duplicate_ids_;
   }
   by_id.set(id, index);
-  if (self.space == IdSpace::string) code_by_string_.set(id, texts_->code_of(text_of_string(record)));
 }
 
 void Definitions::decode(Entry entry, format::Record& record) const {

@@ -16,6 +16,7 @@ class CallingContexts {
 
   CallingContexts(const Definitions& definitions, const Regions& regions);
 
+  [[nodiscard]] bool empty() const { return contexts_.empty(); }
   /// `none` if the id has no definition.
   [[nodiscard]] std::uint32_t index_of(std::uint64_t id) const { return by_id_[id]; }
   /// Of the innermost frame, in `Regions`.

@@ -41,6 +41,15 @@ class Machine:
             recorder.sample(time, metric, value)
 
 
+@pytest.mark.parametrize(("second_watts", "warns"), [(50, True), (51, False)])
+def test_two_packages_with_the_very_same_total_get_a_caution(second_watts, warns, tmp_path):
+    machine = Machine()
+    machine.thread().leaf("work", 0, 100)
+    for package, watts in enumerate((50, second_watts)):
+        machine.sensor(f"AMD RAPL PCKG[{package}]", {time: watts * time for time in range(101)})
+    assert ("read twice" in otfmill("summary", machine.archive.write(tmp_path), "--json").stdout) == warns
+
+
 def test_a_counter_is_interpolated_and_bounded_by_its_samples(tmp_path):
     machine = Machine()
     machine.thread().leaf("work", 5, 32)

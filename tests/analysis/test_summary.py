@@ -98,7 +98,7 @@ def test_idle_workers_and_devices_of_a_real_run():
 
 def test_losses_come_first_and_energy_is_of_all_sensors():
     found = said(real_trace(PARTIAL_TRACE), "--salvage")
-    assert list(found)[:2] == ["Missing", "Damage"]
+    assert list(found)[:2] == ["Lost events", "Damage"]
     assert "uses the most: 20.9 kJ" in found["Energy"]
 
 

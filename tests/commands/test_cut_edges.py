@@ -295,6 +295,25 @@ def test_a_wild_time_stays_inside_the_window(write, tmp_path):
     assert [time for _, time in records(anchor, 0)] == [100, 120, 120, 140, 150, 200]
 
 
+def test_a_cut_says_that_it_leaves_out_a_sensor_of_its_host(tmp_path):
+    archive = Archive()
+    threads = archive.ranks(3, hosts=["one", "one", "two"])
+    for thread in threads:
+        thread.leaf("work", 0, 10)
+    archive.location("meter", threads[0].group, "metric").sample(0, archive.metric("power", unit="W"), 8)
+    trace = archive.write(tmp_path / "trace")
+    warned = ["1 location of sensors" in cut(trace, tmp_path / str(rank), "--ranks", rank)[1] for rank in range(3)]
+    assert warned == [False, True, False]
+
+
+def test_a_cut_says_that_samples_keep_excluded_regions(tmp_path):
+    archive = Archive()
+    Contexts(archive, 10).sample(archive.location(), 5, "main solve")
+    trace = archive.write(tmp_path / "trace")
+    assert "stay whole" in cut(trace, tmp_path / "less", "--exclude-region", "solve")[1]
+    assert cut(trace, tmp_path / "all")[1] == ""
+
+
 def completeness(anchor):
     text = run("otf2-print", "-I", anchor).stdout
     return dict(re.findall(r"OTF2::(\w+)_COMPLETE\s+Property value\s+(\w+)", text))

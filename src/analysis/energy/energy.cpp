@@ -86,6 +86,17 @@ std::string describe_sensor(const trace::Archive& archive, const Sensor& sensor,
       sensor.threads.empty() ? "no thread" : covered_names(archive.locations(), sensor.threads, most_threads));
 }
 
+/// Two sensors of the same threads that agree so exactly are hardly two parts of a machine.
+bool has_twins(const Sensors& sensors) {
+  constexpr std::size_t fewest_samples = 100;
+  std::set<std::tuple<const trace::Location*, std::size_t, double>> seen;
+  return std::ranges::any_of(sensors.used, [&](const Sensor& sensor) {
+    const double joules = joules_in(sensor, {});
+    return sensor.curve.times().size() >= fewest_samples && joules > 0 && !sensor.threads.empty() &&
+           !seen.emplace(sensor.threads[0], sensor.threads.size(), joules).second;
+  });
+}
+
 /// All but the mapping.
 base::Notes sensor_notes(const trace::Archive& archive, const Sensors& sensors) {
   std::uint64_t failed = 0;
@@ -129,6 +140,11 @@ base::Notes sensor_notes(const trace::Archive& archive, const Sensors& sensors) 
     assumptions.push_back(
         {NoteKind::no_data, "No sensor of energy or power counts anything for the selected threads."});
   for (std::string& text : notes) assumptions.push_back({NoteKind::assumption, std::move(text)});
+  if (has_twins(sensors)) {
+    assumptions.push_back({NoteKind::distortion,
+                           "Two sensors of the same threads have exactly the same total. They may be one counter that "
+                           "was read twice, and then their sum is too high."});
+  }
   return assumptions;
 }
 

@@ -18,7 +18,7 @@ std::vector<Finding> describe_trace(const scan::Scanner& scanner, const SectionT
       if (note.kind == kind) findings.push_back({topic, note.text, std::nullopt, command, "", "summary"});
     }
   };
-  tell(NoteKind::missing, "Missing", "check");
+  tell(NoteKind::missing, "Lost events", "check");
   if (!found.damage.empty()) {
     const std::string text = fmt::format("The trace is damaged in {}, such as {}.",
                                          base::counted(found.damage.size(), "place"), found.damage[0].message());

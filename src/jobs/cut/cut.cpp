@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
+#include "base/text.hpp"
 #include "jobs/archive_writer.hpp"
 #include "jobs/cut/location_cutter.hpp"
 #include "jobs/cut/whole_operations.hpp"
@@ -87,6 +89,29 @@ scan::EventKinds incomplete_kinds(const scan::Scanner& scanner, std::span<const 
   return kinds;
 }
 
+/// What a user might expect the selection to keep, or to remove.
+base::Notes selection_notes(const trace::Archive& archive, const trace::Filter& filter) {
+  const trace::Locations& locations = archive.locations();
+  std::set<std::string_view> hosts;
+  for (const trace::Location& location : locations) {
+    if (filter.locations[location.index] != 0) hosts.insert(locations.host_name(location));
+  }
+  const auto lost_sensors = std::ranges::count_if(locations, [&](const trace::Location& location) {
+    return location.type == LocationType::metric && location.declared_events > 0 &&
+           filter.locations[location.index] == 0 && hosts.contains(locations.host_name(location));
+  });
+  base::Notes notes;
+  if (lost_sensors > 0) {
+    notes.push_back(
+        {base::Note::Kind::assumption, "the selection leaves out " + base::counted(lost_sensors, "location") +
+                                           " of sensors on its own hosts, so the cut may lack their energy"});
+  }
+  if (!filter.regions.is_whole() && !archive.calling_contexts().empty())
+    notes.push_back(
+        {base::Note::Kind::assumption, "sampled call stacks stay whole, also the regions that are not selected"});
+  return notes;
+}
+
 /// libotf2 takes no smaller chunks.
 format::Anchor anchor_for(const trace::Archive& archive, trace::Window window) {
   constexpr std::uint64_t smallest_chunk = std::uint64_t{256} << 10;
@@ -124,6 +149,7 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
 
   CutReport report{.warnings = scanner.warnings()};
   base::append(report.warnings, left_out);
+  base::append(report.warnings, selection_notes(archive, scanner.filter()));
   Ticks latest;
   for (const std::optional<CutLocation>& location : written) {
     if (!location) continue;

@@ -25,11 +25,12 @@ struct Result {
   bool has_notes_as_rows = false;
 };
 
-/// Called after each pass of the scan. It gives the result, or else has added the consumers of another pass.
+/// Called after each pass of the scan. It gives the result, or else needs another pass: for consumers that it has
+/// added, or for work that it has deferred.
 using Step = std::function<std::optional<Result>()>;
 
-/// A step that calls `start` after the first pass, and leaves the rest to the step that this gives.
-inline Step in_second_pass(std::function<Step()> start) {
+/// A step that calls `start` after the next pass, and leaves the rest to the step that this gives.
+inline Step after_next_pass(std::function<Step()> start) {
   return [start = std::move(start), second = Step()]() mutable -> std::optional<Result> {
     if (second) return second();
     second = start();

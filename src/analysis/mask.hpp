@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "scan/piece.hpp"
-#include "scan/spool.hpp"
+#include "scan/spools.hpp"
 
 namespace otfmill::analysis {
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -54,6 +55,17 @@ void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work,
     });
   }
   if (first_error) std::rethrow_exception(first_error);
+}
+
+void run_while_polling(const std::function<void()>& work, const std::function<void()>& poll) {
+  std::packaged_task<void()> task(work);
+  std::future<void> result = task.get_future();
+  const auto wait = [&] {
+    while (result.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) poll();
+  };
+  run_on_threads(
+      2, [&](unsigned thread) { thread == 0 ? wait() : task(); }, [] {});
+  result.get();
 }
 
 void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t, unsigned)>& work) {

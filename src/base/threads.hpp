@@ -15,4 +15,7 @@ void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work,
 /// Runs `work(index, thread)` for each index below `count`, handing the indices out in order.
 void parallel_for(std::size_t count, unsigned threads, const std::function<void(std::size_t, unsigned)>& work);
 
+/// Does the work on another thread, and meanwhile calls `poll` now and then. If that throws, the work must notice.
+void run_while_polling(const std::function<void()>& work, const std::function<void()>& poll);
+
 }  // namespace otfmill::base

@@ -8,8 +8,6 @@ namespace {
 
 using Operations = scan::Spool<Operation>;
 
-std::uint64_t channel_of(const Operation& end) { return std::uint64_t{end.communicator} << 32 | end.tag; }
-
 /// Calls `take(end, is_send)` in the order of posting, as far as the clocks tell it. While the next of both streams are
 /// in one channel, `take_both` may take them instead: it returns whether it has.
 template <class Take, class TakeBoth>
@@ -19,7 +17,7 @@ void walk_ends(const Operations& all_sends, const Operations& all_receives, Take
   while (sends.peek() != nullptr || receives.peek() != nullptr) {
     const Operation* const send = sends.peek();
     const Operation* const receive = receives.peek();
-    if (send != nullptr && receive != nullptr && channel_of(*send) == channel_of(*receive) && !is_probe(receive) &&
+    if (send != nullptr && receive != nullptr && send->channel() == receive->channel() && !is_probe(receive) &&
         take_both(*send, *receive)) {
       sends.pop();
       receives.pop();
@@ -36,11 +34,12 @@ void walk_ends(const Operations& all_sends, const Operations& all_receives, Take
 /// By channel: how many more sends than receives there are, unless that is 0.
 std::map<std::uint64_t, std::int64_t> count_surplus(const Operations& sends, const Operations& receives) {
   std::map<std::uint64_t, std::int64_t> surplus;
+  if (sends.fingerprint() == receives.fingerprint()) return surplus;
   const auto count = [&](const Operation& end, bool is_send) {
     if (is_probe(&end)) return;
-    std::int64_t& more_sends = surplus[channel_of(end)];
+    std::int64_t& more_sends = surplus[end.channel()];
     more_sends += is_send ? 1 : -1;
-    if (more_sends == 0) surplus.erase(channel_of(end));
+    if (more_sends == 0) surplus.erase(end.channel());
   };
   walk_ends(sends, receives, count, [](const auto&, const auto&) { return true; });
   return surplus;
@@ -128,13 +127,13 @@ void match_messages(const Operations& sends, const Operations& receives, const V
   std::map<std::uint64_t, Channel> channels;
   for (const auto& [key, surplus] : count_surplus(sends, receives)) channels.emplace(key, surplus);
   const auto take = [&](const Operation& end, bool is_send) {
-    const auto channel = channels.try_emplace(channel_of(end), 0).first;
+    const auto channel = channels.try_emplace(end.channel(), 0).first;
     channel->second.add(end, is_send);
     channel->second.match(false, count_and_visit);
     if (channel->second.is_settled()) channels.erase(channel);
   };
   walk_ends(sends, receives, take, [&](const Operation& send, const Operation& receive) {
-    if (channels.contains(channel_of(send))) return false;
+    if (channels.contains(send.channel())) return false;
     count_and_visit(&send, &receive);
     return true;
   });

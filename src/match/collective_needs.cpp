@@ -29,12 +29,17 @@ bool has_sizes_by_rank(CollectiveOp operation) {
 
 }  // namespace
 
+bool needs_all(const Operation& part) {
+  const WaitPattern pattern = pattern_of(part);
+  return (pattern == WaitPattern::wait_at_barrier || pattern == WaitPattern::wait_at_nxn) &&
+         (part.flags & Operation::neighbourhood) == 0;
+}
+
 bool ends_too_early(const trace::Archive& archive, std::span<const Operation> parts) {
   const Operation& first = parts[0];
-  const WaitPattern pattern = pattern_of(first);
-  const bool exchanges = pattern == WaitPattern::wait_at_nxn && !has_sizes_by_rank(first.operation()) &&
-                         std::ranges::all_of(parts, [](const Operation& part) { return part.bytes_received > 0; });
-  if ((pattern != WaitPattern::wait_at_barrier && !exchanges) || (first.flags & Operation::neighbourhood) != 0 ||
+  const auto receives = [](const Operation& part) { return part.bytes_received > 0; };
+  const bool exchanges = !has_sizes_by_rank(first.operation()) && std::ranges::all_of(parts, receives);
+  if (!needs_all(first) || (first.operation() != CollectiveOp::barrier && !exchanges) ||
       archive.communicators().is_inter({first.communicator}))
     return false;
   const auto entry = [](const Operation& part) { return part.posting.start; };

@@ -6,6 +6,9 @@
 
 namespace otfmill::match {
 
+/// Whether it is of a kind in which each rank waits for all others, given that they have something to exchange.
+bool needs_all(const Operation& part);
+
 /// Whether a part returns before another has entered, in a collective in which each needs all.
 bool ends_too_early(const trace::Archive& archive, std::span<const Operation> parts);
 

@@ -7,6 +7,14 @@
 
 namespace otfmill::match {
 
+namespace {
+
+void widen(std::pair<std::uint64_t, std::uint64_t>& range, std::pair<std::uint64_t, std::uint64_t> other) {
+  range = {std::min(range.first, other.first), std::max(range.second, other.second)};
+}
+
+}  // namespace
+
 Matcher::Matcher(scan::Scanner& scanner)
     : process_waits(scanner.scratch()),
       thread_times(scanner.archive().locations().size()),
@@ -55,13 +63,33 @@ void Matcher::join_all() {
   scan::Crew& crew = scanner_.crew();
   operations_.sends.redistribute(
       crew, [&](auto pair) { return owner_of(pair.second != no_index ? pair.second : pair.first); });
-  operations_.parts.redistribute(
-      crew, [&](auto series) { return (series.first + series.second + (series.second >> 9)) % crew.size; });
+  unite_uneven_series();
+  operations_.parts.redistribute(crew, [&](auto key) {
+    return (key.first + key.second + (key.second >> OperationSpools::kind_bits)) % crew.size;
+  });
+}
+
+void Matcher::unite_uneven_series() {
+  scan::Crew& crew = scanner_.crew();
+  for (const auto& theirs : crew.exchange_values(std::vector(crew.size, part_counts_))) {
+    for (const auto& [series, counts] : theirs) widen(part_counts_.try_emplace(series, counts).first->second, counts);
+  }
+  std::erase_if(part_counts_, [&](const auto& entry) {
+    const auto& [series, counts] = entry;
+    return counts.first == counts.second || scanner_.archive().communicators().participants({series.first}) <= 1;
+  });
+  auto& spools = operations_.parts.by_key;
+  for (auto entry = spools.begin(); entry != spools.end();) {
+    const CollectiveSeries series = OperationSpools::series_of(entry->first);
+    const bool moves = series != entry->first && part_counts_.contains(series);
+    if (moves) std::ranges::move(entry->second.blocks, std::back_inserter(spools.at(series).blocks));
+    entry = moves ? spools.erase(entry) : std::next(entry);
+  }
 }
 
 std::uint64_t Matcher::join(std::uint32_t process) {
-  scan::Spool<Record> records = reader_.records.take({process, 0});
-  std::ranges::move(reader_.records.take({process, 1}).blocks, std::back_inserter(records.blocks));
+  scan::Spool<Record> records = reader_.records.take({process, RecordReader::of_events});
+  std::ranges::move(reader_.records.take({process, RecordReader::of_calls}).blocks, std::back_inserter(records.blocks));
   const trace::Locations& locations = scanner_.archive().locations();
   const Wanted wanted = reader_.wanted();
   const trace::Window life = main_threads_[process] != no_index ? *facts()[main_threads_[process]].span : span_;
@@ -87,7 +115,11 @@ std::uint64_t Matcher::join(std::uint32_t process) {
   threads.finish();
   waits.flush();
   for (const auto& [location, clock] : clocks) thread_times[location] = clock.times;
-  return requests.finish();
+  const std::uint64_t uncompleted = requests.finish();
+  const std::lock_guard lock(counting_);
+  for (const auto& [series, count] : requests.collectives())
+    widen(part_counts_.try_emplace(series, count, count).first->second, {count, count});
+  return uncompleted;
 }
 
 void Matcher::make_lanes() {
@@ -129,29 +161,27 @@ Oddities Matcher::each_message(const std::function<VisitMessage(unsigned)>& make
 }
 
 Oddities Matcher::each_collective(const std::function<VisitCollective(unsigned)>& make_visitor) const {
-  std::vector<const scan::Spool<Operation>*> series;
-  series.reserve(operations_.parts.by_key.size());
-  for (const auto& [key, spool] : operations_.parts.by_key) series.push_back(&spool);
+  const trace::Archive& archive = scanner_.archive();
+  std::vector<scan::Spools<Operation>::Key> keys;
+  keys.reserve(operations_.parts.by_key.size());
+  for (const auto& [key, spool] : operations_.parts.by_key) keys.push_back(key);
   std::mutex mutex;
   Oddities all;
-  scanner_.in_parallel(series.size(), operations_.parts.bytes(), [&](std::size_t index, unsigned thread) {
-    const VisitCollective visit = make_visitor(thread);
+  scanner_.in_parallel(keys.size(), operations_.parts.bytes(), [&](std::size_t index, unsigned thread) {
     Oddities found;
-    std::vector<Operation> parts;
-    const auto close = [&] {
-      if (parts.empty()) return;
-      const bool lacks_ranks = parts.size() < scanner_.archive().communicators().participants({parts[0].communicator});
+    const auto count_and_visit = [&, visit = make_visitor(thread)](std::span<const Operation> parts) {
+      const bool lacks_ranks = parts.size() < archive.communicators().participants({parts[0].communicator});
       found.add_if(lacks_ranks && (parts[0].flags & Operation::management) == 0, Oddity::partial_collective);
-      found.add_if(ends_too_early(scanner_.archive(), parts), Oddity::early_collective);
+      found.add_if(ends_too_early(archive, parts), Oddity::early_collective);
+      for (const Operation& part : parts)
+        found.add_if(!is_plausible_length(std::max(part.bytes, part.bytes_received)), Oddity::garbage_collective);
       visit(parts);
-      parts.clear();
     };
-    series[index]->each([&](const Operation& part) {
-      if (!parts.empty() && (part.sequence != parts[0].sequence || (part.flags & Operation::alone) != 0)) close();
-      found.add_if(!is_plausible_length(std::max(part.bytes, part.bytes_received)), Oddity::garbage_collective);
-      parts.push_back(part);
-    });
-    close();
+    const scan::Spool<Operation>& parts = operations_.parts.by_key.at(keys[index]);
+    if (part_counts_.contains(keys[index]))
+      match_uneven(archive.locations(), parts, count_and_visit);
+    else
+      match_by_order(parts, count_and_visit);
     const std::lock_guard lock(mutex);
     all += found;
   });

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "match/channels.hpp"
+#include "match/collective_series.hpp"
 #include "match/record_reader.hpp"
 #include "match/requests.hpp"
 #include "match/thread_times.hpp"
@@ -48,7 +49,6 @@ class Matcher {
   void each_message(std::size_t lane, const VisitMessage& visit, Oddities& found) const;
 
   /// These call `make_visitor(thread)` for each portion of the work, on all threads.
-  using VisitCollective = std::function<void(std::span<const Operation> parts)>;
   Oddities each_message(const std::function<VisitMessage(unsigned thread)>& make_visitor) const;
   Oddities each_collective(const std::function<VisitCollective(unsigned thread)>& make_visitor) const;
 
@@ -79,6 +79,7 @@ class Matcher {
   void find_spans();
   void join_all();
   std::uint64_t join(std::uint32_t process);
+  void unite_uneven_series();
   void make_lanes();
 
   const scan::Scanner& scanner_;
@@ -88,6 +89,9 @@ class Matcher {
   trace::Window span_{0, 0};
   trace::Window run_{0, 0};
   OperationSpools operations_;
+  std::mutex counting_;
+  /// The fewest and the most parts that a process has. In the end, only where those differ.
+  std::map<CollectiveSeries, std::pair<std::uint64_t, std::uint64_t>> part_counts_;
   std::vector<scan::Spools<Operation>::Key> pairs_;
   std::vector<std::size_t> lane_starts_{0};
 };

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/memo.hpp"
 #include "format/mpi_encoding.hpp"
 #include "match/named_ids.hpp"
 #include "match/oddities.hpp"
+#include "scan/call_index.hpp"
 
 namespace otfmill::match {
 
@@ -38,7 +40,7 @@ struct Kinds {
 
   /// Calls `visit` with the event's fields, if it is of one of these kinds.
   template <class Visit>
-  static bool visit(const scan::Piece& piece, const scan::OtherEvent& other, Visit visit) {
+  static bool visit(const scan::Piece& piece, const scan::OtherEvent& other, const Visit& visit) {
     return ((other.kind == EventKind{Typed::otf2_code} && (visit(piece.others.as<Typed>(other)), true)) || ...);
   }
 };
@@ -78,31 +80,35 @@ void copy_numbers(const Typed& typed, Record& record) {
 
 class RecordReader::PieceReader final : public scan::Worker {
  public:
-  explicit PieceReader(RecordReader& reader)
-      : reader_(reader), roles_(reader.roles_), encoding_(*reader.encoding_), out_(reader.records) {}
+  explicit PieceReader(RecordReader& reader) : reader_(reader), roles_(reader.roles_), encoding_(*reader.encoding_) {}
 
   void in_order(const scan::Piece& piece) override {
     if (piece.size() == 0) return;
     std::optional<trace::Window>& span = reader_.state_of(piece).span;
     turn_ = span ? span->to : piece.times[0];
-    trace::widen(span, {span ? span->from : turn_, *std::max_element(piece.times.begin(), piece.times.end())});
+    trace::widen(span, {span ? span->from : turn_, piece.latest_time()});
   }
 
   void process(const scan::Piece& piece) override {
     piece_ = &piece;
     is_stream_ = piece.location->type == LocationType::accelerator_stream;
-    index_rows();
+    rows_.build(piece);
+    has_record_.assign(piece.calls.size(), 0);
+    peers_ = {};
     uses_mpi_ = false;
     for (const scan::OtherEvent& other : piece.others.in_order) add_event(other);
+    flush(of_events);
     const scan::Calls& calls = piece.calls;
-    for (std::size_t row = 0; row < calls.size(); ++row) {
-      const Role role = roles_[calls.region[row]];
-      if (is_stream_ || is_wanted_[static_cast<std::size_t>(role)]) add_call(row, role);
+    const std::span<const std::uint32_t> regions = calls.region;
+    for (std::size_t row = 0; row < regions.size(); ++row) {
+      const Role role = roles_[regions[row]];
+      const bool is_told = (has_record_[row] != 0) & ((role == Role::mpi) | (role == Role::mpi_poll));
+      if (is_stream_ | (is_wanted_[static_cast<std::size_t>(role)] & !is_told)) add_call(row, role);
     }
-    out_.flush();
+    flush(of_calls);
     const std::lock_guard lock(reader_.mutex_);
     reader_.state_of(piece).uses_mpi |= uses_mpi_;
-    for (const auto& [enter, row] : outer_rows_) {
+    for (const auto& [enter, row] : rows_.outer()) {
       if (roles_[calls.region[row]] != Role::none) reader_.late_ends_[{piece.location->index, enter}] = calls.end[row];
     }
   }
@@ -119,23 +125,11 @@ class RecordReader::PieceReader final : public scan::Worker {
     return by_role;
   }
 
-  void index_rows() {
-    const scan::Calls& calls = piece_->calls;
-    outer_rows_.clear();
-    has_record_.assign(calls.size(), 0);
-    row_by_enter_.clear();
-    row_by_enter_.append(piece_->size(), no_index);
-    for (std::uint32_t row = 0; row < calls.size(); ++row) {
-      if (calls.event[row] >= piece_->first_event)
-        row_by_enter_[calls.event[row] - piece_->first_event] = row;
-      else
-        outer_rows_[calls.event[row]] = row;
-    }
-  }
-
   void add_event(const scan::OtherEvent& other) {
     const Wanted wanted = reader_.wanted_;
-    Record record{.code = static_cast<std::uint16_t>(other.kind)};
+    // It is filled where it stays: a copy of a struct that was just put together would stall.
+    Record& record = pending_.emplace_back(blank_);
+    record.code = static_cast<std::uint16_t>(other.kind);
     bool kept = false;
     const auto read = [&](const auto& typed) {
       copy_numbers(typed, record);
@@ -145,15 +139,16 @@ class RecordReader::PieceReader final : public scan::Worker {
                         (wanted.collectives && CollectiveKinds::visit(*piece_, other, read));
     if (!of_mpi && wanted.threads)
       is_stream_ ? CopyKinds::visit(*piece_, other, read) : ThreadKinds::visit(*piece_, other, read);
-    if (!kept) return;
+    if (!kept) return pending_.pop_back();
     uses_mpi_ |= of_mpi;
     record.location = piece_->location->index;
     record.event = piece_->first_event + other.event;
     record.turn = turn_ = std::max(turn_, piece_->times[other.event]);
     record.setback = turn_ - piece_->times[other.event];
-    if (place_in_call(piece_->call_of(other.event), record)) return out_.add({piece_->location->process, 0}, record);
+    if (place_in_call(piece_->call_of(other.event), record)) return flush_if_full(of_events);
     const std::lock_guard lock(reader_.mutex_);
     reader_.awaiting_end_.push_back(record);
+    pending_.pop_back();
   }
 
   /// Returns false if the call ends in a later piece.
@@ -161,9 +156,7 @@ class RecordReader::PieceReader final : public scan::Worker {
     const scan::Calls& calls = piece_->calls;
     record.call_event = enter;
     record.call_start = record.call_end = record.time();
-    std::uint32_t row = enter >= piece_->first_event ? row_by_enter_[enter - piece_->first_event] : no_index;
-    if (row == no_index && outer_rows_.contains(enter)) row = outer_rows_[enter];
-    if (row != no_index) {
+    if (const std::uint32_t row = rows_.row_of(enter); row != scan::CallIndex::no_row) {
       if (roles_[calls.region[row]] == Role::none) return true;
       has_record_[row] = 1;
       std::tie(record.region, record.call_start, record.call_end) =
@@ -177,15 +170,17 @@ class RecordReader::PieceReader final : public scan::Worker {
     return false;
   }
 
-  void set_peer(std::uint32_t rank, Record& record) const {
-    const trace::Location* peer =
-        reader_.archive_.communicators().peer(CommId{record.context}, *piece_->location, rank);
-    record.peer = peer != nullptr ? peer->index : no_index;
+  void set_peer(std::uint32_t rank, Record& record) {
+    record.peer = peers_.get(std::uint64_t{record.context} << 32 | rank, [&] {
+      const trace::Location* peer =
+          reader_.archive_.communicators().peer(CommId{record.context}, *piece_->location, rank);
+      return peer != nullptr ? peer->index : no_index;
+    });
   }
 
   /// Fills in what needs the definitions or the attributes. Returns false if the event is of no use.
   template <class Typed>
-  bool complete(const Typed& typed, std::uint32_t event, Record& record) const {
+  bool complete(const Typed& typed, std::uint32_t event, Record& record) {
     const auto attribute = [&](const NamedIds<AttributeId>& name) {
       return piece_->attributes.empty() ? std::nullopt : find_attribute(*piece_, event, name);
     };
@@ -218,7 +213,6 @@ class RecordReader::PieceReader final : public scan::Worker {
     const trace::Regions& regions = reader_.archive_.regions();
     // A stream's idle time may be recorded as a call of the tracer's own.
     if (is_stream_ && (!reader_.wanted_.threads || regions[calls.region[row]].role == RegionRole::artificial)) return;
-    if (has_record_[row] != 0 && (role == Role::mpi || role == Role::mpi_poll)) return;
     Record record{.turn = calls.start[row],
                   .event = calls.event[row],
                   .id = static_cast<std::uint64_t>(calls.self[row]),
@@ -240,22 +234,33 @@ class RecordReader::PieceReader final : public scan::Worker {
     role == Role::mpi_init ? facts.init_end = record.call_end : facts.finalize_start = record.call_start;
   }
 
-  /// Under a key of their own, so that their blocks too are nearly in order.
-  void calls_out(const Record& record) { out_.add({piece_->location->process, 1}, record); }
+  void calls_out(const Record& record) {
+    pending_.push_back(record);
+    flush_if_full(of_calls);
+  }
+
+  void flush_if_full(Source source) {
+    if (pending_.size() == scan::Spool<Record>::block_records) flush(source);
+  }
+
+  void flush(Source source) {
+    if (!pending_.empty()) reader_.records.add({piece_->location->process, source}, pending_);
+  }
 
   RecordReader& reader_;
   const Roles& roles_;
   const RecordEncoding& encoding_;
   std::array<bool, 16> is_wanted_ = calls_for(reader_.wanted_);  ///< By role: whether a whole call is a record.
-  scan::Spools<Record>::Writer out_;
+  std::vector<Record> pending_;
+  Record blank_;  ///< Copying it is quicker than the `rep stos` with which GCC would clear a record.
 
   const scan::Piece* piece_ = nullptr;
   bool is_stream_ = false;
   bool uses_mpi_ = false;
   std::int64_t turn_ = 0;
-  format::Buffer<std::uint32_t> row_by_enter_;
-  std::map<std::uint64_t, std::uint32_t> outer_rows_;  ///< By the position of an Enter in an earlier piece.
-  std::vector<std::uint8_t> has_record_;               ///< By row.
+  scan::CallIndex rows_;
+  base::Memo<std::uint32_t> peers_;       ///< By communicator and rank.
+  std::vector<std::uint8_t> has_record_;  ///< By row.
 };
 
 RecordReader::RecordReader(scan::Scanner& scanner)
@@ -290,7 +295,7 @@ void RecordReader::finish() {
   for (Record& record : std::exchange(awaiting_end_, {})) {
     const auto end = late_ends_.find({record.location, record.call_event});
     if (end != late_ends_.end()) record.call_end = end->second;
-    out.add({archive_.locations()[record.location].process, 0}, record);
+    out.add({archive_.locations()[record.location].process, of_events}, record);
   }
   out.flush();
 }

@@ -37,7 +37,9 @@ class RecordReader final : public scan::PerLocation<LocationFacts> {
   std::unique_ptr<scan::Worker> make_worker(unsigned thread) override;
   void finish() override;
 
-  /// By process. Each MPI rank has those that it has read.
+  /// Each has blocks of its own, so that those are nearly in order.
+  enum Source : std::uint8_t { of_events, of_calls };
+  /// By process and source. Each MPI rank has those that it has read.
   scan::Spools<Record> records;
 
  private:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "match/roles.hpp"
-#include "scan/spool.hpp"
+#include "scan/spools.hpp"
 
 namespace otfmill::match {
 
@@ -76,6 +76,14 @@ struct Operation {
   Call completing;
 
   [[nodiscard]] CollectiveOp operation() const { return static_cast<CollectiveOp>(tag); }
+  [[nodiscard]] std::uint64_t channel() const { return std::uint64_t{communicator} << 32 | tag; }
+  /// Sends and receives have equal sums of these only if each channel has as many of both.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15U;
+    std::uint64_t bits = (channel() ^ odd) * odd;
+    bits = (bits ^ bits >> 32) * odd;
+    return (flags & probe) != 0 ? 0 : bits ^ bits >> 29;
+  }
   [[nodiscard]] scan::SortKey order() const { return {static_cast<std::int64_t>(sequence), posting.location, 0}; }
 };
 

@@ -6,7 +6,7 @@ namespace {
 /// Collectives that MPI has no records for are told apart by these in place of an operation.
 enum Series : std::uint16_t { of_init = 256, of_finalize, of_window, of_file };
 
-Operation described(Operation operation, const Record& record, const Call& call) {
+Operation& describe(Operation& operation, const Record& record, const Call& call) {
   operation.event = record.event;
   operation.call_event = record.call_event;
   operation.time = record.time();
@@ -34,17 +34,23 @@ RequestJoiner::RequestJoiner(const scan::Scanner& scanner, const Roles& roles, s
 
 void RequestJoiner::add(const Record& record, const Call& call) {
   using enum EventKind;
+  const auto emit_whole = [&](Kind kind) {
+    Operation operation;
+    emit(kind, describe(begin(operation, record, call), record, call));
+  };
+  const auto post_own = [&](Kind kind) -> Operation& {
+    return begin(post(kind, record.id, call.location), record, call);
+  };
   switch (record.kind()) {
-    case mpi_send: return emit(Kind::send, described(begin(record, call), record, call));
-    case mpi_recv: return emit(Kind::receive, described(begin(record, call), record, call));
-    case mpi_collective_end: return emit(Kind::collective, described(begin(record, call), record, call));
-    case mpi_isend:
-      return post(Kind::send, record.id,
-                  described(begin(record, call), record, {call.start, call.end, call.work, call.location}));
-    case mpi_irecv_request: return post(Kind::receive, record.id, begin(record, call));
+    case mpi_send: return emit_whole(Kind::send);
+    case mpi_recv: return emit_whole(Kind::receive);
+    case mpi_collective_end: return emit_whole(Kind::collective);
+    case mpi_isend: describe(post_own(Kind::send), record, call).completing.region = no_index; return;
+    case mpi_irecv_request: post_own(Kind::receive); return;
     case non_blocking_collective_request:
       defers_parts_ = true;
-      return post(Kind::collective, record.id, begin(record, call));
+      post_own(Kind::collective);
+      return;
     case mpi_irecv: return complete(Kind::receive, record, call);
     case non_blocking_collective_complete: return complete(Kind::collective, record, call);
     case mpi_isend_complete: return complete(Kind::send, record, call);
@@ -58,44 +64,54 @@ void RequestJoiner::add(const Record& record, const Call& call) {
 }
 
 // Each operation leaves room before it for the probe that found its message.
-Operation RequestJoiner::begin(const Record& record, const Call& call) {
+Operation& RequestJoiner::begin(Operation& operation, const Record& record, const Call& call) {
   const bool probed = (record.flags & Record::matched_probe) != 0;
-  return {.sequence = sequence_ += 2,
-          .flags = (record.flags & Record::posted_earlier) | (probed ? std::uint32_t{Operation::probe} : 0U),
-          .posting = call};
+  operation.sequence = sequence_ += 2;
+  operation.flags = (record.flags & Record::posted_earlier) | (probed ? std::uint32_t{Operation::probe} : 0U);
+  operation.posting = call;
+  return operation;
 }
 
-void RequestJoiner::post(Kind kind, std::uint64_t id, const Operation& operation) {
+/// Returns the new request's operation, to be filled in.
+Operation& RequestJoiner::post(Kind kind, std::uint64_t id, std::uint32_t location) {
+  std::uint32_t& first = open_.find_or_add(id, no_index);
   // A tracer that writes no completions uses an id again while it seems open.
-  for (auto [open, end] = open_.equal_range(id); open != end; ++open) {
-    const Request& old = open->second;
-    if (old.operation.posting.location != operation.posting.location ||
-        (old.kind == Kind::message) != (kind == Kind::message))
-      continue;
-    return abandon(std::exchange(open->second, {kind, operation}));
+  for (std::uint32_t place = first; place != no_index; place = requests_[place].next) {
+    Request& old = requests_[place];
+    if (old.operation.posting.location != location || (old.kind == Kind::message) != (kind == Kind::message)) continue;
+    abandon(old);
+    old.kind = kind;
+    return old.operation;
   }
-  if (spare_.empty()) {
-    open_.emplace(id, Request{kind, operation});
-    return;
+  if (free_places_.empty()) {
+    free_places_.push_back(static_cast<std::uint32_t>(requests_.size()));
+    requests_.emplace_back();
   }
-  spare_.back().key() = id;
-  spare_.back().mapped() = {kind, operation};
-  open_.insert(std::move(spare_.back()));
-  spare_.pop_back();
+  Request& request = requests_[free_places_.back()];
+  request.kind = kind;
+  request.next = std::exchange(first, free_places_.back());
+  free_places_.pop_back();
+  return request.operation;
 }
 
 /// Any thread may complete a request, but threads may also number theirs alike: one's own comes first. The result is
 /// valid until the next `post`.
-const RequestJoiner::Request* RequestJoiner::take(std::uint64_t id, std::uint32_t location, std::optional<Kind> kind) {
-  auto best = open_.end();
-  const auto rank = [&](const Request& request) {
-    return std::pair(request.operation.posting.location == location, request.operation.sequence);
+RequestJoiner::Request* RequestJoiner::take(std::uint64_t id, std::uint32_t location, std::optional<Kind> kind) {
+  const auto rank = [&](std::uint32_t place) {
+    const Operation& operation = requests_[place].operation;
+    return std::pair(operation.posting.location == location, operation.sequence);
   };
-  for (auto [open, end] = open_.equal_range(id); open != end; ++open) {
-    if (kind ? open->second.kind != kind : open->second.kind == Kind::message) continue;
-    if (best == open_.end() || rank(open->second) > rank(best->second)) best = open;
+  std::uint32_t* const first = open_.find(id);
+  std::uint32_t* best = nullptr;
+  for (std::uint32_t* link = first; link != nullptr && *link != no_index; link = &requests_[*link].next) {
+    if (kind ? requests_[*link].kind != kind : requests_[*link].kind == Kind::message) continue;
+    if (best == nullptr || rank(*link) > rank(*best)) best = link;
   }
-  return best == open_.end() ? nullptr : &spare_.emplace_back(open_.extract(best)).mapped();
+  if (best == nullptr) return nullptr;
+  Request& request = requests_[free_places_.emplace_back(*best)];
+  *best = request.next;
+  if (*first == no_index) open_.erase(id);
+  return &request;
 }
 
 void RequestJoiner::abandon(const Request& request) {
@@ -105,14 +121,15 @@ void RequestJoiner::abandon(const Request& request) {
 
 /// One whose posting was not recorded counts as posted now.
 void RequestJoiner::complete(Kind kind, const Record& record, const Call& call) {
-  const Request* const request = take(record.id, record.location, kind);
+  Request* const request = take(record.id, record.location, kind);
   if (kind == Kind::send) {
     if (request == nullptr) return;
-    Operation send = request->operation;
-    send.completing = call;
-    return emit(kind, send);
+    request->operation.completing = call;
+    return emit(kind, request->operation);
   }
-  Operation operation = described(request != nullptr ? request->operation : begin(record, call), record, call);
+  std::optional<Operation> unposted;
+  Operation& operation =
+      describe(request != nullptr ? request->operation : begin(unposted.emplace(), record, call), record, call);
   if ((operation.flags & Operation::probe) != 0) {
     Operation probe = operation;
     probe.completing = probe.posting;
@@ -124,12 +141,12 @@ void RequestJoiner::complete(Kind kind, const Record& record, const Call& call) 
 }
 
 void RequestJoiner::add_probe(const Record& record, const Call& call) {
-  const Operation receive = described(begin(record, call), record, call);
-  Operation probe = receive;
+  Operation receive;
+  Operation probe = describe(begin(receive, record, call), record, call);
   probe.flags |= Operation::probe;
   --probe.sequence;
   emit(Kind::receive, probe);
-  if (record.id != UINT64_MAX) post(Kind::message, record.id, receive);
+  if (record.id != UINT64_MAX) post(Kind::message, record.id, call.location) = receive;
 }
 
 /// A matched probe has fixed the order and named the peer.
@@ -140,10 +157,13 @@ void RequestJoiner::add_matched_receive(const Record& record, const Call& call) 
   if (request == nullptr) return;
   Operation receive = request->operation;
   if (!is_completion) receive.posting = call;
-  if (record.kind() == EventKind::mpi_imrecv_request) return post(Kind::receive, record.id, receive);
+  if (record.kind() == EventKind::mpi_imrecv_request) {
+    post(Kind::receive, record.id, call.location) = receive;
+    return;
+  }
   Record whole = record;
   std::tie(whole.context, whole.tag, whole.peer) = std::tie(receive.communicator, receive.tag, receive.peer);
-  emit(Kind::receive, described(receive, whole, call));
+  emit(Kind::receive, describe(receive, whole, call));
 }
 
 void RequestJoiner::add_meeting(const Record& record, const Call& call) {
@@ -173,7 +193,6 @@ void RequestJoiner::emit(Kind kind, const Operation& operation) {
 // All ranks of a communicator start its collectives in the same order. Counting each kind of operation by itself keeps
 // a record that one rank lacks from upsetting all the others.
 void RequestJoiner::number_part(Operation part) {
-  constexpr int kind_bits = 9;
   constexpr std::uint64_t collectives_per_key = 4096;
   part.sequence = next_in_series_[{part.communicator, part.tag}]++;
   if ((part.flags & Operation::unlisted) == 0) {
@@ -184,13 +203,15 @@ void RequestJoiner::number_part(Operation part) {
         part.tag == of_file ? CommId{part.communicator} : archive_.communicators().communicator_of({part.communicator});
     if (archive_.communicators().participants(communicator) <= 1) return;
   }
-  parts_.add(
-      {part.communicator, static_cast<std::uint32_t>(part.sequence / collectives_per_key << kind_bits | part.tag)},
-      part);
+  parts_.add({part.communicator,
+              static_cast<std::uint32_t>(part.sequence / collectives_per_key << OperationSpools::kind_bits | part.tag)},
+             part);
 }
 
 std::uint64_t RequestJoiner::finish() {
-  for (const auto& [id, request] : open_) abandon(request);
+  open_.each_value([&](std::uint32_t place) {
+    for (; place != no_index; place = requests_[place].next) abandon(requests_[place]);
+  });
   std::move(deferred_parts_).each([&](const Operation& part) { number_part(part); });
   sends_.flush();
   receives_.flush();

@@ -3,13 +3,21 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
+#include "base/flat_map.hpp"
 #include "match/records.hpp"
 
 namespace otfmill::match {
 
+/// A communicator, and a kind of collective on it.
+using CollectiveSeries = std::pair<std::uint32_t, std::uint32_t>;
+
 struct OperationSpools {
+  static constexpr int kind_bits = 9;
+  static CollectiveSeries series_of(scan::Spools<Operation>::Key of_parts) {
+    return {of_parts.first, of_parts.second % (1U << kind_bits)};
+  }
+
   explicit OperationSpools(scan::Scratch& scratch) : sends(scratch), receives(scratch), parts(scratch) {}
 
   /// By the processes of sender and receiver. An unknown one is `no_index`.
@@ -29,17 +37,20 @@ class RequestJoiner {
   /// Returns the number of requests that were never completed, so that their peers are unknown.
   std::uint64_t finish();
 
+  /// After `finish`: the process's number of collectives in each series.
+  [[nodiscard]] const std::map<CollectiveSeries, std::uint64_t>& collectives() const { return next_in_series_; }
+
  private:
   enum class Kind : std::uint8_t { send, receive, collective, message };
   struct Request {
     Kind kind;
+    std::uint32_t next;  ///< The place of another one with the same id, or `no_index`.
     Operation operation;
   };
-  using Requests = std::unordered_multimap<std::uint64_t, Request>;
 
-  Operation begin(const Record& record, const Call& call);
-  void post(Kind kind, std::uint64_t id, const Operation& operation);
-  const Request* take(std::uint64_t id, std::uint32_t location, std::optional<Kind> kind);
+  Operation& begin(Operation& operation, const Record& record, const Call& call);
+  Operation& post(Kind kind, std::uint64_t id, std::uint32_t location);
+  Request* take(std::uint64_t id, std::uint32_t location, std::optional<Kind> kind);
   void abandon(const Request& request);
   void complete(Kind kind, const Record& record, const Call& call);
   void add_probe(const Record& record, const Call& call);
@@ -55,13 +66,14 @@ class RequestJoiner {
   scan::Spools<Operation>::Writer receives_;
   scan::Spools<Operation>::Writer parts_;
   std::uint64_t sequence_ = 0;
-  Requests open_;
-  std::vector<Requests::node_type> spare_;  ///< Saves an allocation for each request.
+  std::vector<Request> requests_;
+  std::vector<std::uint32_t> free_places_;
+  base::FlatMap<std::uint32_t> open_;  ///< By id: the place of a request.
   std::uint64_t uncompleted_ = 0;
   /// Once a collective has been posted without blocking, the later ones must be sorted before they are numbered.
   bool defers_parts_ = false;
   scan::Spool<Operation> deferred_parts_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> next_in_series_;
+  std::map<CollectiveSeries, std::uint64_t> next_in_series_;
 };
 
 }  // namespace otfmill::match

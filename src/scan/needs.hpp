@@ -54,8 +54,10 @@ struct Contents {
 enum class Order : std::uint8_t {
   /// Only each location's first and last chunk, unless another consumer needs more.
   ends_only,
-  /// Location after location. A unit is one large chunk or several small ones.
+  /// Location after location. A unit is one chunk, or several small files.
   by_location,
+  /// The same, but small chunks of a file are put together too, for output that has a block for each unit.
+  in_blocks,
   /// Host after host, and within a host by the chunks' first times.
   by_time,
   /// A unit is a whole location.

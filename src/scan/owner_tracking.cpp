@@ -262,10 +262,10 @@ bool begin_owners(const OwnerStack& before, Piece& piece) {
 
 }  // namespace
 
-bool is_owned_by_calls(const OwnerStack& before, const Piece& piece, bool in_time_order) {
+bool is_owned_by_calls(const OwnerStack& before, const Piece& piece) {
   using enum EventKind;
   const bool flushes = before.flush_end || piece.others.has_any({buffer_flush});
-  return before.levels.empty() && piece.calls.nest && (in_time_order || !flushes) &&
+  return before.levels.empty() && piece.calls.nest && (piece.in_time_order || !flushes) &&
          !piece.others.has_any({calling_context_enter, calling_context_sample});
 }
 

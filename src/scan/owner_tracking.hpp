@@ -35,7 +35,7 @@ struct OwnerStack {
 };
 
 /// Whether the piece's owners are just its calls and flushes, so that `own_by_calls` will do.
-bool is_owned_by_calls(const OwnerStack& before, const Piece& piece, bool in_time_order);
+bool is_owned_by_calls(const OwnerStack& before, const Piece& piece);
 
 /// `OwnerStack::flush_end` after such a piece.
 std::optional<std::int64_t> flush_left_open(const trace::Archive& archive, const OwnerStack& before,

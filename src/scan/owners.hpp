@@ -63,6 +63,11 @@ struct Owners {
            (kinds[index] == Frame::Kind::call || frame.begin < window.from);
   }
 
+  /// 0 for `outside`, and else the frame's region plus 1.
+  [[nodiscard]] std::uint32_t slot_of(std::uint32_t frame) const {
+    return frames[frame].region + (frame != outside ? 1 : 0);
+  }
+
   /// Calls `visit(from, to, frame)` for each stretch of time between two switches.
   template <class Visit>
   void each_stretch(Visit visit) const {

@@ -44,6 +44,7 @@ struct Piece {
   bool first = false;       ///< Of those that this scan reads of the location.
   bool last = false;
   bool follows_gap = false;       ///< Events right before it were lost to damage.
+  bool in_time_order = true;      ///< No event is earlier than the one before it.
   std::uint64_t first_event = 1;  ///< The position in the location of the event with index 0.
 
   // One element for each event.
@@ -66,6 +67,11 @@ struct Piece {
   const trace::LocalDefinitions* local = nullptr;
 
   [[nodiscard]] std::size_t size() const { return times.size(); }
+
+  /// Of a piece that has events.
+  [[nodiscard]] std::int64_t latest_time() const {
+    return in_time_order ? times.back() : *std::max_element(times.begin(), times.end());
+  }
 
   /// Whether the filter's window and regions keep the event.
   [[nodiscard]] bool is_kept(const trace::Filter& filter, std::size_t event) const {

@@ -118,9 +118,9 @@ void PieceDecoder::decode_events(const Contents& contents) {
   piece_.findings = {};
   piece_.samples.clear();
   piece_.attributes.clear();
-  in_time_order_ = count_backward_steps(frames.ticks) == 0;
+  piece_.in_time_order = count_backward_steps(frames.ticks) == 0;
   outside_window_ =
-      in_time_order_ && piece_.size() > 0 && !contents.window.overlaps(piece_.times[0], piece_.times.back());
+      piece_.in_time_order && piece_.size() > 0 && !contents.window.overlaps(piece_.times[0], piece_.times.back());
   find_regions();
 
   EventKinds kinds = kinds_for(contents.calls, contents.owners);

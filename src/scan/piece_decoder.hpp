@@ -52,8 +52,6 @@ class PieceDecoder {
   Piece& piece() { return piece_; }
   [[nodiscard]] const format::ChunkReader& chunk() const { return chunk_; }
   [[nodiscard]] const AnomalyCounter& anomalies() const { return anomalies_; }
-  /// Whether no event of the piece is earlier than the one before it.
-  [[nodiscard]] bool in_time_order() const { return in_time_order_; }
   /// Whether all of the piece lies on one side of the window.
   [[nodiscard]] bool outside_window() const { return outside_window_; }
 
@@ -71,7 +69,6 @@ class PieceDecoder {
   Piece piece_;
   AnomalyCounter anomalies_{archive_.clock(), options_.unit, piece_};
   ColumnDecoder columns_;
-  bool in_time_order_ = true;
   bool outside_window_ = false;
 };
 

@@ -70,7 +70,7 @@ void PieceMaker::settle() {
   const bool pairs = contents_->calls != CallDetail::none;
   if (pairs && state.after_damage && piece_.size() > 0) resume_after_damage();
   if (fault) report(*fault);
-  if (state.times.follow(plan_.archive, decoder_, read_ahead())) pair();
+  if (state.times.follow(plan_, decoder_, read_ahead())) pair();
   if (pairs) settle_calls();
   state.after_damage = fault || (state.after_damage && piece_.size() == 0);
   count_events(sound);
@@ -90,6 +90,8 @@ void PieceMaker::report(const format::Fault& fault) {
   trace::Damage damage = event_damage(decoder_.chunk(), fault, piece_.first_event + piece_.size());
   if (!state_->depths_known) damage.loss += ", and the calls since the damage before, whose depths are unknown";
   trace::report_damage(std::move(damage), plan_.archive.salvage() || file_->is_peer, piece_.findings);
+  piece_.findings.sound_until[piece_.location->id] =
+      piece_.size() > 0 ? piece_.times.back() : state_->times.last_time();
   state_->damaged = true;
 }
 
@@ -141,8 +143,7 @@ void PieceMaker::settle_calls() {
 
 void PieceMaker::settle_owners(std::size_t open_before) {
   OwnerStack& owners = state_->owners;
-  if (!is_owned_by_calls(owners, piece_, decoder_.in_time_order()))
-    return own_by_replay(plan_.archive, owners, open_before, ends_, piece_);
+  if (!is_owned_by_calls(owners, piece_)) return own_by_replay(plan_.archive, owners, open_before, ends_, piece_);
   owners_before_ = owners;
   owners.flush_end = flush_left_open(plan_.archive, owners, piece_);
   owners.regions.clear();
@@ -150,8 +151,7 @@ void PieceMaker::settle_owners(std::size_t open_before) {
     if (call.event != 0) owners.regions.push_back(call.region);
   }
   if (piece_.size() == 0) return;
-  const Buffer<std::int64_t>& times = piece_.times;
-  const std::int64_t latest = decoder_.in_time_order() ? times.back() : *std::max_element(times.begin(), times.end());
+  const std::int64_t latest = piece_.latest_time();
   owners.now = std::max(latest, owners.now.value_or(latest));
 }
 

@@ -130,8 +130,13 @@ ScanPlan::ScanPlan(const trace::Archive& archive, std::vector<EventFile> event_f
   for (std::size_t place = 0; place < chunks.size(); ++place) {
     const Chunk chunk = chunks[place];
     const std::uint64_t size = bytes_of(chunk);
-    const bool may_begin_unit = order != Order::whole_locations || chunk.index == files[chunk.file].first_chunk;
-    if (place == 0 || (may_begin_unit && in_unit + size > unit_bytes)) {
+    const bool goes_on = place > 0 && chunks[place - 1].file == chunk.file;
+    // A unit that goes on with a file waits for the end of the unit before. So that one should be short, and a file's
+    // short end is not worth a unit.
+    const bool is_short_end = goes_on && chunk.index + 1 == files[chunk.file].end_chunk && size < unit_bytes / 4;
+    const std::uint64_t most = goes_on && order != Order::in_blocks ? unit_bytes / 4 : unit_bytes;
+    const bool may_begin_unit = order == Order::whole_locations ? !goes_on : !is_short_end;
+    if (place == 0 || (may_begin_unit && in_unit + size > most)) {
       unit_starts.push_back(place);
       in_unit = 0;
     }

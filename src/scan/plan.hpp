@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "scan/calls.hpp"
+#include "scan/late_start.hpp"
 #include "scan/needs.hpp"
 #include "scan/slices.hpp"
 #include "trace/archive.hpp"
@@ -76,6 +77,9 @@ struct ScanPlan {
   }
 
   [[nodiscard]] std::size_t units() const { return unit_starts.size() - 1; }
+  [[nodiscard]] std::span<const Chunk> chunks_of(std::size_t unit) const {
+    return std::span(chunks).subspan(unit_starts[unit], unit_starts[unit + 1] - unit_starts[unit]);
+  }
   [[nodiscard]] std::uint64_t bytes_of(Chunk chunk) const {
     return SliceGrid(archive, files[chunk.file].bytes).bytes_of(chunk.index);
   }
@@ -91,6 +95,7 @@ struct ScanPlan {
   std::vector<std::size_t> unit_starts;
   std::uint64_t bytes = 0;
   unsigned threads = 1;
+  std::shared_ptr<LateStart> late_start = std::make_shared<LateStart>();
 };
 
 }  // namespace otfmill::scan

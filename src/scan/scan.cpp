@@ -1,6 +1,7 @@
 #include "scan/scan.hpp"
 
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -43,7 +44,6 @@ class ScanThread {
   ScanThread(SharedScan& shared, unsigned index) : shared_(shared), plan_(shared.plan), index_(index) {}
 
   void run() {
-    PieceMaker maker(plan_, shared_.options);
     for (Consumer* consumer : shared_.consumers) {
       own_workers.push_back(consumer->make_worker(index_));
       workers_.push_back(own_workers.back() ? own_workers.back().get() : consumer);
@@ -51,15 +51,18 @@ class ScanThread {
     while (const auto unit = shared_.schedule.take_unit()) {
       timing.wait_seconds += watch_.lap();
       for (Worker* worker : workers_) worker->begin_unit(*unit);
-      for (std::size_t index = plan_.unit_starts[*unit]; index < plan_.unit_starts[*unit + 1]; ++index) {
+      for (auto chunks = plan_.chunks_of(*unit); !chunks.empty();) {
         if (plan_.order == Order::whole_locations) report_progress();
-        if (!scan_chunk(plan_.chunks[index], maker)) return;
+        const std::size_t count = count_together(chunks);
+        if (!scan_chunks(chunks.first(count))) return;
+        chunks = chunks.subspan(count);
       }
       for (Worker* worker : workers_) worker->end_unit(*unit);
       shared_.schedule.finish_unit(*unit);
       timing.worker_seconds += watch_.lap();
       report_progress();
     }
+    makers_.clear();
   }
 
   std::vector<std::unique_ptr<Worker>> own_workers;
@@ -83,17 +86,40 @@ class ScanThread {
     contents.window = contents.window.in(shared_.options.unit, plan_.archive.clock());
   }
 
-  /// Returns false if the scan was stopped.
-  bool scan_chunk(ScanPlan::Chunk chunk, PieceMaker& maker) {
+  /// The next unit may wait for this one's last chunk. So a few of one file are settled before any is consumed. That
+  /// costs cache, and two threads hardly wait.
+  [[nodiscard]] std::size_t count_together(std::span<const ScanPlan::Chunk> chunks) const {
+    if (plan_.order != Order::in_blocks || plan_.threads <= 2) return 1;
+    const std::size_t most = std::min<std::size_t>(4, chunks.size());
+    std::size_t count = 1;
+    while (count < most && chunks[count].file == chunks[0].file) ++count;
+    return count;
+  }
+
+  /// Of one file. Returns false if the scan was stopped.
+  bool scan_chunks(std::span<const ScanPlan::Chunk> chunks) {
+    OpenFile& opened = shared_.files[chunks[0].file];
+    open(plan_.files[chunks[0].file], opened);
+    if (!opened.state->local) return true;
+    while (makers_.size() < chunks.size()) makers_.emplace_back(plan_, shared_.options);
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      makers_[i].read(chunks[i], *opened.state);
+      timing.read_seconds += watch_.lap();
+      makers_[i].decode(opened.contents);
+      timing.decode_seconds += watch_.lap();
+    }
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      if (!take_turn(chunks[i], Turn::settle, [&] { makers_[i].settle(); })) return false;
+    }
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      if (!consume(chunks[i], makers_[i])) return false;
+    }
+    return true;
+  }
+
+  bool consume(ScanPlan::Chunk chunk, PieceMaker& maker) {
     const EventFile& file = plan_.files[chunk.file];
     OpenFile& opened = shared_.files[chunk.file];
-    open(file, opened);
-    if (!opened.state->local) return true;
-    maker.read(chunk, *opened.state);
-    timing.read_seconds += watch_.lap();
-    maker.decode(opened.contents);
-    timing.decode_seconds += watch_.lap();
-    if (!take_turn(chunk, Turn::settle, [&] { maker.settle(); })) return false;
     const Piece& piece = maker.complete();
     timing.decode_seconds += watch_.lap();
     const bool consumed = chunk.index >= file.first_consumed;
@@ -146,6 +172,7 @@ class ScanThread {
   const ScanPlan& plan_;
   unsigned index_;
   std::vector<Worker*> workers_;  ///< For each consumer.
+  std::deque<PieceMaker> makers_;
   base::Stopwatch watch_;
 };
 

@@ -114,6 +114,26 @@ void Scanner::in_parallel(std::size_t count, std::uint64_t bytes,
   scratch_->begin_phase(0);
 }
 
+const bool& Scanner::defer(std::uint64_t bytes, std::function<void()> work) {
+  return deferred_.emplace_back(Deferred{bytes, std::move(work)}).is_done;
+}
+
+void Scanner::do_deferred() {
+  std::vector<Deferred*> due;
+  std::uint64_t bytes = 0;
+  for (Deferred& one : deferred_) {
+    if (one.is_done) continue;
+    due.push_back(&one);
+    bytes += one.bytes;
+  }
+  if (due.empty()) return;
+  scratch_->begin_phase(bytes);
+  const auto work = [&](std::size_t index, unsigned /*thread*/) { std::exchange(due[index]->work, {})(); };
+  base::run_while_polling([&] { base::parallel_for(due.size(), threads_, work); }, [&] { scratch_->report(); });
+  scratch_->begin_phase(0);
+  for (Deferred* one : due) one->is_done = true;
+}
+
 void Scanner::run(const ScanPlan& plan, const ProgressCallback& progress) {
   pass_ = scan::scan(plan, waiting_, options_, progress);
   if (std::any_of(waiting_.begin(), waiting_.end(), [](const Consumer* consumer) { return consumer->needs.names; }))
@@ -150,6 +170,7 @@ void Scanner::finish() {
   if (pass_.events >= report_.events) std::swap(report_, pass_);
   report_.findings.unite(pass_.findings);
   pass_ = {};
+  if (waiting_.empty()) do_deferred();
   for (Consumer* consumer : std::exchange(waiting_, {})) consumer->finish();
 }
 
@@ -158,6 +179,25 @@ std::optional<trace::Window> Scanner::find_span() const {
   ends.add<Idle>(Needs{.order = Order::ends_only, .names = false});
   ends.scan();
   return ends.report().span;
+}
+
+std::vector<bool> Scanner::damaged_processes() const {
+  const trace::Locations& locations = archive_.locations();
+  const trace::Findings& found = report_.findings;
+  const auto counts = [&](const trace::Location& location) {
+    return filter_.locations[location.index] != 0 && location.type != LocationType::metric;
+  };
+  std::vector<bool> damaged(locations.processes().size());
+  for (const auto& [id, events] : found.survivors) {
+    const trace::Location& location = *locations.find(id);
+    const auto sound = found.sound_until.find(id);
+    if (counts(location) && (sound == found.sound_until.end() || sound->second < filter_.window.to))
+      damaged[location.process] = true;
+  }
+  const auto is_sound = [&](const trace::Location& location) {
+    return counts(location) && location.declared_events > 0 && !damaged[location.process];
+  };
+  return std::ranges::any_of(locations, is_sound) ? damaged : std::vector<bool>(damaged.size());
 }
 
 base::Notes Scanner::warnings() const {
@@ -176,9 +216,14 @@ base::Notes Scanner::warnings() const {
 
 base::Notes Scanner::notes() const {
   base::Notes notes = warnings();
-  if (std::ranges::any_of(report_.findings.survivors, [](const auto& survivor) { return survivor.second > 0; })) {
+  const auto ends_early = [&](const auto& location) { return location.second < filter_.window.to; };
+  if (std::ranges::count(damaged_processes(), true) > 0) {
     notes.push_back({base::Note::Kind::distortion,
-                     "Incomplete threads count only as far as they reach, which distorts means, imbalance and "
+                     "Processes that have lost events count in sums as far as they reach, but not in means, imbalance "
+                     "and efficiency."});
+  } else if (std::ranges::any_of(report_.findings.sound_until, ends_early)) {
+    notes.push_back({base::Note::Kind::distortion,
+                     "Incomplete threads count only as far as they reach, which can distort means, imbalance and "
                      "efficiency. A window that ends before the damage avoids that."});
   }
   if (!report_.span) return notes;

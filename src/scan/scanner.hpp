@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <span>
@@ -40,6 +41,10 @@ class Scanner {
   void in_parallel(std::size_t count, std::uint64_t bytes,
                    const std::function<void(std::size_t, unsigned)>& work) const;
 
+  /// For long work that only one thread can do, and that loads about `bytes` from scratch. It is put off until a pass
+  /// without consumers, which does all such work side by side. The result tells whether it is done.
+  const bool& defer(std::uint64_t bytes, std::function<void()> work);
+
   /// Makes a consumer for the next pass. It lives as long as the scanner.
   template <class Made, class... Arguments>
   Made& add(Arguments&&... arguments) {
@@ -57,6 +62,11 @@ class Scanner {
     Made& made = add<Made>();
     shared_[typeid(Made)] = &made;
     return made;
+  }
+
+  template <class Made>
+  [[nodiscard]] bool has_shared() const {
+    return shared_.contains(typeid(Made));
   }
 
   /// One pass: `run(plan())`, then `finish()`.
@@ -80,6 +90,9 @@ class Scanner {
 
   /// The findings are those of all passes, and the rest is of the one that read the most.
   [[nodiscard]] const ScanReport& report() const { return report_; }
+  /// By process: whether damage has taken events of the selection from it, so that it must not be compared with the
+  /// others. If that leaves none to compare, all count as sound.
+  [[nodiscard]] std::vector<bool> damaged_processes() const;
   /// What every command says of the trace and the selection.
   [[nodiscard]] base::Notes warnings() const;
   /// The warnings, and what else may distort an analysis.
@@ -91,7 +104,14 @@ class Scanner {
   void keep_alive() const;
 
  private:
+  struct Deferred {
+    std::uint64_t bytes;
+    std::function<void()> work;
+    bool is_done = false;
+  };
+
   void enlist(Consumer& consumer);
+  void do_deferred();
 
   const trace::Archive& archive_;
   Selection selection_;
@@ -104,6 +124,7 @@ class Scanner {
   std::vector<std::shared_ptr<void>> owned_;
   std::map<std::type_index, void*> shared_;
   std::vector<Consumer*> waiting_;
+  std::deque<Deferred> deferred_;
   ScanReport pass_;
   ScanReport report_;
 };

@@ -35,6 +35,8 @@ class Scratch {
 
   /// From now on the calling thread reports progress, towards loading this many bytes. 0 ends that.
   void begin_phase(std::uint64_t bytes);
+  /// For that thread, while it loads nothing itself.
+  void report();
 
  private:
   std::int64_t budget_;
@@ -52,10 +54,5 @@ class Scratch {
   std::atomic<bool> stopped_ = false;
   std::exception_ptr reason_;
 };
-
-/// Packs records of 64-bit words. Each column is stored as the steps from one record to the next, in as few bytes as
-/// the widest needs. That takes about a fifth of the room.
-void pack_words(const void* records, std::size_t count, std::size_t words, format::Bytes& packed);
-void unpack_words(format::ByteSpan packed, std::size_t count, std::size_t words, void* records);
 
 }  // namespace otfmill::scan

@@ -3,20 +3,15 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <mutex>
+#include <bit>
 #include <span>
 #include <vector>
 
-#include "base/key_index.hpp"
-#include "scan/crew.hpp"
+#include "scan/packing.hpp"
 #include "scan/scratch.hpp"
+#include "scan/sorting.hpp"
 
 namespace otfmill::scan {
-
-/// What a record's `order()` gives. Records that differ in a way that matters must differ in it, so that no result
-/// depends on threads or memory.
-using SortKey = std::array<std::int64_t, 3>;
 
 /// A list of sorted blocks, which a reader merges. Records tend to come nearly in order, so few blocks overlap and that
 /// costs little. Copies share the blocks.
@@ -26,13 +21,16 @@ class Spool {
 
  public:
   static constexpr std::size_t block_bytes = 32 << 10;
-  static constexpr std::size_t block_records = block_bytes / sizeof(T);
+  /// Packing needs room for one more.
+  static constexpr std::size_t block_records = std::bit_floor(block_bytes / sizeof(T)) - 1;
 
   struct Block {
     Scratch::Block bytes;
     std::size_t count;
     SortKey first;
     SortKey last;
+    /// The sum of the records' own, if they have a `fingerprint()`.
+    std::uint64_t fingerprint;
   };
 
   explicit Spool(Scratch& scratch) : scratch_(&scratch) {}
@@ -40,10 +38,18 @@ class Spool {
   /// Sorts and stores the records, and empties the list.
   static Block make_block(Scratch& scratch, std::vector<T>& records) {
     const auto before = [](const T& a, const T& b) { return a.order() < b.order(); };
-    if (!std::is_sorted(records.begin(), records.end(), before)) std::sort(records.begin(), records.end(), before);
+    thread_local std::vector<T> sorted;
     thread_local format::Bytes packed;
-    pack_words(records.data(), records.size(), sizeof(T) / 8, packed);
-    Block block{scratch.keep(packed), records.size(), records.front().order(), records.back().order()};
+    const bool is_sorted = std::is_sorted(records.begin(), records.end(), before);
+    if (!is_sorted) sort_records<T>(std::array{std::span<const T>(records)}, sorted);
+    std::vector<T>& in_order = is_sorted ? records : sorted;
+    Block block{{}, records.size(), in_order.front().order(), in_order.back().order(), 0};
+    if constexpr (requires { &T::fingerprint; }) {
+      for (const T& record : records) block.fingerprint += record.fingerprint();
+    }
+    in_order.emplace_back();
+    pack_records(in_order.data(), block.count, sizeof(T), packed);
+    block.bytes = scratch.keep(packed);
     records.clear();
     return block;
   }
@@ -63,6 +69,9 @@ class Spool {
   [[nodiscard]] std::uint64_t bytes() const {
     return total([](const Block& block) { return block.bytes.size; });
   }
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    return total([](const Block& block) { return block.fingerprint; });
+  }
 
   /// Takes a spool's blocks, and lets go of each when it has been read.
   class Reader {
@@ -72,20 +81,22 @@ class Spool {
       waiting_ = std::move(spool.blocks);
       std::sort(waiting_.begin(), waiting_.end(),
                 [&](const Block& a, const Block& b) { return precedes(start(b), start(a)); });
-      settle();
+      refill();
     }
 
     /// Null at the end. It is valid until `pop`.
     [[nodiscard]] const T* peek() const { return next_; }
 
-    void pop() {
-      ++next_;
-      if (next_ == end_ || (bounded_ && precedes(bound_, next_->order()))) settle();
+    /// That record and some that follow it, which are valid until `skip` has passed them all.
+    [[nodiscard]] std::span<const T> ready() const { return {next_, end_}; }
+
+    void skip(std::size_t count) {
+      if ((next_ += count) == end_) refill();
     }
+    void pop() { skip(1); }
 
    private:
     struct Open {
-      SortKey key;
       std::vector<T> records;
       std::size_t next;
     };
@@ -93,45 +104,63 @@ class Spool {
     [[nodiscard]] bool precedes(const SortKey& a, const SortKey& b) const { return backwards_ ? b < a : a < b; }
     [[nodiscard]] const SortKey& start(const Block& block) const { return backwards_ ? block.last : block.first; }
 
-    /// Goes on with the block whose next record comes first, up to where another one is due.
-    void settle() {
-      const auto later = [&](const Open& a, const Open& b) { return precedes(b.key, a.key); };
-      if (next_ != end_) {
-        open_.push_back({next_->order(), {}, static_cast<std::size_t>(next_ - current_.data())});
-        open_.back().records.swap(current_);
-        std::push_heap(open_.begin(), open_.end(), later);
+    void open_next() {
+      const Block& block = waiting_.back();
+      std::vector<T>& records = open_.emplace_back(Open{std::move(spare_), 0}).records;
+      records.resize(block.count + 1);
+      unpack_records(scratch_->load(block.bytes, room_), block.count, sizeof(T), records.data());
+      records.pop_back();
+      if (backwards_) std::ranges::reverse(records);
+      waiting_.pop_back();
+    }
+
+    /// Opens blocks, and returns a key up to which all records are in the open ones. The more those are, the fewer
+    /// records of each it takes in.
+    SortKey find_bound() {
+      SortKey bound{};
+      for (std::size_t index = 0;; ++index) {
+        if (index == open_.size()) {
+          if (waiting_.empty() || (index > 0 && !precedes(start(waiting_.back()), bound))) return bound;
+          open_next();
+        }
+        const auto& [records, next] = open_[index];
+        const std::size_t most = std::max(8 * block_records / (index + 1), block_records / 8) + 1;
+        const SortKey reach = records[std::min(next + most, records.size()) - 1].order();
+        if (index == 0 || precedes(reach, bound)) bound = reach;
       }
-      next_ = end_ = nullptr;
-      if (!waiting_.empty() && (open_.empty() || precedes(start(waiting_.back()), open_.front().key))) {
-        current_.resize(waiting_.back().count);
-        unpack_words(scratch_->load(waiting_.back().bytes, room_), current_.size(), sizeof(T) / 8, current_.data());
-        waiting_.pop_back();
-        if (backwards_) std::reverse(current_.begin(), current_.end());
-        next_ = current_.data();
-      } else if (!open_.empty()) {
-        std::pop_heap(open_.begin(), open_.end(), later);
-        current_.swap(open_.back().records);
-        next_ = current_.data() + open_.back().next;
-        open_.pop_back();
-      } else {
-        return;
+    }
+
+    void refill() {
+      for (Open& open : open_) {
+        if (open.next == open.records.size()) spare_ = std::exchange(open.records, {});
       }
-      end_ = current_.data() + current_.size();
-      bounded_ = !open_.empty() || !waiting_.empty();
-      if (!waiting_.empty()) bound_ = start(waiting_.back());
-      if (!open_.empty() && (waiting_.empty() || precedes(open_.front().key, bound_))) bound_ = open_.front().key;
-      bounded_ = bounded_ && precedes(bound_, current_.back().order());
+      std::erase_if(open_, [](const Open& open) { return open.records.empty(); });
+      const SortKey bound = find_bound();
+      const auto is_due = [&](const T& record) { return !precedes(bound, record.order()); };
+      parts_.clear();
+      for (auto& [records, next] : open_) {
+        const std::span<const T> rest = std::span(records).subspan(next);
+        if (is_due(rest[0]))
+          next += parts_.emplace_back(rest.begin(), std::ranges::partition_point(rest, is_due)).size();
+      }
+      if (parts_.size() > 1) {
+        sort_records<T>(parts_, merged_);
+        if (backwards_) std::ranges::reverse(merged_);
+        parts_ = {merged_};
+      }
+      next_ = parts_.empty() ? nullptr : parts_[0].data();
+      end_ = parts_.empty() ? nullptr : next_ + parts_[0].size();
     }
 
     Scratch* scratch_;
     bool backwards_;
     std::vector<Block> waiting_;  ///< The next is last.
-    std::vector<Open> open_;      ///< A heap.
-    std::vector<T> current_;
+    std::vector<Open> open_;
+    std::vector<std::span<const T>> parts_;
+    std::vector<T> merged_;
+    std::vector<T> spare_;
     const T* next_ = nullptr;
     const T* end_ = nullptr;
-    bool bounded_ = false;
-    SortKey bound_{};
     format::Bytes room_;
   };
 
@@ -141,7 +170,29 @@ class Spool {
   }
   template <class Visit>
   void each(Visit visit) && {
-    for (Reader reader(std::move(*this)); reader.peek() != nullptr; reader.pop()) visit(*reader.peek());
+    for (Reader reader(std::move(*this)); reader.peek() != nullptr; reader.skip(reader.ready().size())) {
+      for (const T& record : reader.ready()) visit(record);
+    }
+  }
+
+  /// Visits together the records whose order starts with the same time.
+  template <class Visit>
+  void each_moment(Visit visit, bool backwards = false) && {
+    std::vector<T> unfinished;
+    for (Reader reader(std::move(*this), backwards); reader.peek() != nullptr; reader.skip(reader.ready().size())) {
+      for (std::span<const T> rest = reader.ready(); !rest.empty();) {
+        const std::int64_t time = (unfinished.empty() ? rest[0] : unfinished[0]).order()[0];
+        std::size_t count = 0;
+        while (count < rest.size() && rest[count].order()[0] == time) ++count;
+        const bool may_go_on = count == rest.size();
+        if (may_go_on || !unfinished.empty()) unfinished.insert(unfinished.end(), rest.begin(), rest.begin() + count);
+        if (may_go_on) break;
+        visit(unfinished.empty() ? rest.first(count) : std::span<const T>(unfinished));
+        unfinished.clear();
+        rest = rest.subspan(count);
+      }
+    }
+    if (!unfinished.empty()) visit(std::span<const T>(unfinished));
   }
 
   /// The records whose order starts with a time from `from` to `to`, and the first after those.
@@ -210,122 +261,6 @@ class Spool {
 
   Scratch* scratch_;
   std::vector<T> pending_;
-};
-
-/// A spool for each key.
-template <class T>
-class Spools {
- public:
-  using Key = std::pair<std::uint32_t, std::uint32_t>;
-
-  explicit Spools(Scratch& scratch) : scratch_(&scratch) {}
-
-  /// Not thread-safe: use one per thread. Call `flush` after the last record.
-  class Writer {
-   public:
-    explicit Writer(Spools& spools) : spools_(&spools) {}
-
-    void add(Key key, const T& record) {
-      if (key != last_key_ || pending_.empty()) {
-        last_ = keys_.number_of({key.first, key.second});
-        last_key_ = key;
-        if (last_ == pending_.size()) pending_.emplace_back();
-      }
-      pending_[last_].push_back(record);
-      if (pending_[last_].size() == Spool<T>::block_records) spools_->add(key, pending_[last_]);
-      if (pending_.size() > most_keys_ && ++added_ % (most_keys_ * Spool<T>::block_records) == 0) flush();
-    }
-    void flush() {
-      for (std::size_t index = 0; index < pending_.size(); ++index) {
-        if (!pending_[index].empty()) spools_->add({keys_[index].first, keys_[index].second}, pending_[index]);
-      }
-      pending_.clear();
-      keys_.clear();
-    }
-
-   private:
-    Spools* spools_;
-    std::size_t most_keys_ = spools_->scratch_->working_bytes() / Spool<T>::block_bytes + 4;
-    base::KeyIndex keys_;
-    std::vector<std::vector<T>> pending_;
-    Key last_key_{};
-    std::uint32_t last_ = 0;
-    std::uint64_t added_ = 0;
-  };
-
-  /// Thread-safe. It empties the list.
-  void add(Key key, std::vector<T>& records) { add(key, Spool<T>::make_block(*scratch_, records)); }
-
-  // The rest is for when no thread adds any more.
-
-  /// An empty one if there is none.
-  [[nodiscard]] Spool<T> at(Key key) const { return by_key.contains(key) ? by_key.at(key) : Spool<T>(*scratch_); }
-  [[nodiscard]] std::vector<T> around(Key key, std::int64_t from, std::int64_t to) const {
-    return by_key.contains(key) ? by_key.at(key).around(from, to) : std::vector<T>();
-  }
-  /// Threads may take different keys at once.
-  Spool<T> take(Key key) {
-    return by_key.contains(key) ? std::exchange(by_key.at(key), Spool<T>(*scratch_)) : Spool<T>(*scratch_);
-  }
-  [[nodiscard]] Spool<T> all() const {
-    Spool<T> merged(*scratch_);
-    for (const auto& [key, spool] : by_key)
-      merged.blocks.insert(merged.blocks.end(), spool.blocks.begin(), spool.blocks.end());
-    return merged;
-  }
-  [[nodiscard]] std::uint64_t bytes() const {
-    std::uint64_t sum = 0;
-    for (const auto& [key, spool] : by_key) sum += spool.bytes();
-    return sum;
-  }
-
-  /// All ranks call this. Each key's records go to the rank `owner(key)`, a few megabytes at a time.
-  template <class Owner>
-  void redistribute(Crew& crew, Owner owner) {
-    if (crew.size == 1) return;
-    std::vector<std::pair<Key, typename Spool<T>::Block>> leaving;
-    std::erase_if(by_key, [&](const auto& entry) {
-      if (owner(entry.first) == crew.rank) return false;
-      for (const auto& block : entry.second.blocks) leaving.emplace_back(entry.first, block);
-      return true;
-    });
-    using Parcel = std::vector<std::tuple<Key, std::size_t, SortKey, SortKey, format::Bytes>>;
-    const std::size_t bytes_per_round = std::max(scratch_->working_bytes() / crew.size, 4 * Spool<T>::block_bytes);
-    while (crew.any(!leaving.empty())) {
-      std::vector<Parcel> parcels(crew.size);
-      format::Bytes room;
-      for (std::size_t bytes = 0; !leaving.empty() && bytes < bytes_per_round; leaving.pop_back()) {
-        const auto& [key, block] = leaving.back();
-        std::get<format::Bytes>(
-            parcels[owner(key)].emplace_back(key, block.count, block.first, block.last, format::Bytes()))
-            .append(scratch_->load(block.bytes, room));
-        bytes += block.bytes.size;
-      }
-      for (const Parcel& parcel : crew.exchange_values(parcels)) {
-        for (const auto& [key, count, first, last, bytes] : parcel)
-          add(key, {scratch_->keep(bytes), count, first, last});
-      }
-    }
-  }
-
-  void gather(Crew& crew) {
-    redistribute(crew, [](Key /*key*/) { return std::size_t{0}; });
-  }
-  /// For keys that start with a location.
-  void send_to_readers(Crew& crew) {
-    redistribute(crew, [&](Key key) { return crew.reader_of(key.first); });
-  }
-
-  std::map<Key, Spool<T>> by_key;
-
- private:
-  void add(Key key, Spool<T>::Block block) {
-    const std::lock_guard lock(*mutex_);
-    by_key.try_emplace(key, *scratch_).first->second.blocks.push_back(std::move(block));
-  }
-
-  Scratch* scratch_;
-  std::shared_ptr<std::mutex> mutex_ = std::make_shared<std::mutex>();
 };
 
 }  // namespace otfmill::scan

@@ -70,22 +70,25 @@ TimeCheck::TickRange TimeCheck::find_sane_range(const trace::Clock& clock, const
   return sane;
 }
 
-bool TimeCheck::follow(const trace::Archive& archive, PieceDecoder& decoder, const ReadAhead& location) {
+bool TimeCheck::follow(const ScanPlan& plan, PieceDecoder& decoder, const ReadAhead& location) {
+  const trace::Archive& archive = plan.archive;
   const Piece& piece = decoder.piece();
   if (piece.size() == 0) return false;
   const auto& ticks = decoder.chunk().frames().ticks;
-  const auto extremes = decoder.in_time_order() ? std::pair(ticks.begin(), ticks.end() - 1)
-                                                : std::minmax_element(ticks.begin(), ticks.end());
+  const auto extremes =
+      piece.in_time_order ? std::pair(ticks.begin(), ticks.end() - 1) : std::minmax_element(ticks.begin(), ticks.end());
   const auto lies_in = [&](TickRange range) {
     const trace::ClockCorrection& correction = piece.local->correction();
     return range.contains(correction.correct(*extremes.first)) && range.contains(correction.correct(*extremes.second));
   };
-  if (!lies_in(declared_run(archive.clock()))) {
+  if (*extremes.first == 0 && !late_start_ && (late_start_ = plan.late_start->find(archive, ticks)))
+    sane_ = {late_start_->value / 2, archive.clock().origin.value + reach_of(archive.clock())};
+  if (late_start_ || !lies_in(declared_run(archive.clock()))) {
     if (!sane_) sane_ = find_sane_range(archive.clock(), piece, location.fresh());
     if (!lies_in(*sane_)) return replace_wild_times(decoder.anomalies());
   }
   if (ticks[0] < last_ticks_) decoder.anomalies().add(trace::Anomaly::time_backwards, piece.times[0]);
-  for (std::size_t event = 1; !decoder.in_time_order() && event < piece.size(); ++event) {
+  for (std::size_t event = 1; !piece.in_time_order && event < piece.size(); ++event) {
     if (ticks[event] < ticks[event - 1]) decoder.anomalies().add(trace::Anomaly::time_backwards, piece.times[event]);
   }
   last_ticks_ = ticks.back();
@@ -100,7 +103,7 @@ bool TimeCheck::replace_wild_times(const AnomalyCounter& anomalies) {
   for (std::size_t event = 0; !last_time_ && event < piece.size(); ++event) {
     if (is_sane(event)) last_time_ = piece.times[event];
   }
-  std::int64_t time = last_time_.value_or(0);
+  std::int64_t time = last_time_.value_or(late_start_ ? time_in(anomalies.unit, anomalies.clock, *late_start_) : 0);
   for (std::size_t event = 0; event < piece.size(); ++event) {
     if (!is_sane(event)) {
       piece.times[event] = time;

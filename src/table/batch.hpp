@@ -203,7 +203,7 @@ struct Batch {
   /// Adds a number, a text, `std::nullopt`, or an optional of those. A number in a text column is a code. Text takes
   /// its dictionary's lock, so tables with a row for each event keep codes and fill `columns` themselves.
   template <class T>
-  void add(std::size_t column, const T& value) {
+  [[gnu::always_inline]] void add(std::size_t column, const T& value) {
     const ColumnSchema& described = schema->columns.at(column);
     if constexpr (std::is_same_v<T, std::nullopt_t>) {
       columns[column].add_nulls(1);
@@ -220,7 +220,7 @@ struct Batch {
 
   /// One value for each column, in order.
   template <class... Values>
-  void add_row(const Values&... values) {
+  [[gnu::noinline]] void add_row(const Values&... values) {
     std::size_t column = 0;
     (add(column++, values), ...);
   }

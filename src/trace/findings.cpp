@@ -62,6 +62,10 @@ void Findings::add(Anomaly anomaly, LocationId location, std::optional<std::int6
 void Findings::merge(const Findings& other) {
   for (const auto& [key, entry] : other.anomalies) add(key.first, key.second, entry.first_ns, entry.count);
   for (const auto& [location, events] : other.survivors) survivors[location] = std::max(survivors[location], events);
+  for (const auto& [location, time] : other.sound_until) {
+    std::int64_t& until = sound_until.try_emplace(location, time).first->second;
+    until = std::min(until, time);
+  }
   if (other.damage.empty()) return;
   const auto place = [](const Damage& one) { return std::tie(one.path, one.fault.offset); };
   damage.insert(damage.begin(), other.damage.begin(), other.damage.end());

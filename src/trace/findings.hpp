@@ -72,6 +72,8 @@ struct Findings {
   std::vector<Damage> damage;
   /// For each location that has lost events to damage: how many of its events were read.
   std::map<LocationId, std::uint64_t> survivors;
+  /// For those of them that have any events: the time of the last one before the first damage.
+  std::map<LocationId, std::int64_t> sound_until;
 
   void add(Anomaly anomaly, LocationId location = {}, std::optional<std::int64_t> time_ns = {},
            std::uint64_t count = 1);
@@ -82,7 +84,7 @@ struct Findings {
 
   [[nodiscard]] std::uint64_t count(Anomaly anomaly) const;
 
-  static auto fields(auto& it) { return std::tie(it.anomalies, it.damage, it.survivors); }
+  static auto fields(auto& it) { return std::tie(it.anomalies, it.damage, it.survivors, it.sound_until); }
 };
 
 /// Throws a `DamageError` that names the files and suggests salvaging.

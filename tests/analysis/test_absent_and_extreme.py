@@ -63,6 +63,25 @@ def test_an_absent_rank_makes_no_imbalance(three_ranks):
     assert (work["mean_ns"], work["excess_ns"]) == (10**11, 0)
 
 
+def test_a_rank_that_is_cut_short_makes_no_imbalance(tmp_path):
+    """Each rank works for 90 of every 100, ten times. The file of the last ends about halfway."""
+    archive = Archive()
+    for thread in archive.ranks(3):
+        for start in range(0, 1000, 100):
+            thread.leaf("work", start, start + 90)
+            mpi.collective(thread, "barrier", start + 90, start + 100)
+    trace = archive.write(tmp_path)
+    events = trace.with_suffix("") / "2.evt"
+    os.truncate(events, events.stat().st_size // 2)
+    rows, notes = result("profile", trace, "--salvage")
+    work = row_of("work", rows)
+    assert (work["min_ns"], work["mean_ns"], work["imbalance"]) == (900, 900, 1)
+    assert 2 * 900 < work["self_ns"] < 3 * 900 and "but not in means" in notes
+    (run,), _ = result("efficiency", trace, "--salvage")
+    assert (run["load_balance"], run["parallel_efficiency"]) == (1, 0.9)
+    assert row_of("work", result("critical-path", trace, "--salvage")[0])["mean_ns"] == 900
+
+
 def test_the_energy_of_an_absent_rank_is_not_called_idle(three_ranks):
     rows, notes = result("energy", *three_ranks)
     assert "(idle)" not in [row["name"] for row in rows] and "absent" in notes

@@ -187,6 +187,31 @@ def test_a_last_event_far_beyond_a_length_that_the_others_bear_out_is_wild(tmp_p
     assert positive(result("profile", trace), "self_ns")["work"] == 9 * 90 * 10**6
 
 
+@pytest.mark.parametrize("zeros", [1, 6])
+def test_a_zero_among_times_since_1970_is_wild_though_the_run_is_declared_from_it(zeros, tmp_path):
+    now = 1_700_000_000 * 10**9
+    archive = Archive()
+    sound, odd = archive.ranks(2)
+    sound.leaf("work", now, now + 100)
+    for _ in range(zeros - 1):
+        odd.mpi_request_test(0, 1)
+    odd.leaf("load", 0, now + 10)
+    odd.leaf("work", now + 10, now + 100)
+    trace = archive.write(tmp_path)
+    found = json.loads(otfmill("check", trace, "--json").stdout)["anomalies"]
+    assert [(entry["kind"], entry["count"]) for entry in found] == [("wild_time", zeros)]
+    assert json.loads(otfmill("info", trace, "--json").stdout)["duration_ns"] == 100
+    assert positive(result("profile", trace), "self_ns") == {"work": 190}
+
+
+def test_long_calls_that_all_begin_at_zero_are_not_wild(tmp_path):
+    archive = Archive(ticks_per_second=1)
+    for thread in archive.ranks(2):
+        with thread.call("main", 0, 100_000):
+            thread.leaf("save", 99_990, 99_999)
+    assert positive(result("profile", archive.write(tmp_path)), "self_ns")["main"] == 2 * 99_991 * 10**9
+
+
 def test_a_declared_length_that_is_too_short_makes_no_time_wild(tmp_path):
     archive = Archive(ticks_per_second=1)
     archive.location().leaf("days", 0, 500_000)

@@ -4,6 +4,7 @@ import pytest
 
 from support.archives import Archive
 from support.mpi_calls import analyse, collective, envelope, receive, rows_of, send
+from support.odd_ranks import with_lost_barrier
 from support.offloading import with_gpus
 from support.programs import otfmill
 from support.threads import team, with_device
@@ -36,6 +37,20 @@ def relay():
 
 def test_a_delay_that_is_passed_on_is_charged_to_its_origin(rows):
     assert rows(relay(), "rank name wait_ns", "--by", "cause") == [(0, "read", 90 + 90), (1, "pack", 10)]
+
+
+def test_a_delay_that_goes_round_a_ring_does_not_cause_the_wait_of_its_origin(rows):
+    """Rank 0 waits 20 for its token, which is the two steps, however long it has loaded before."""
+    archive = Archive()
+    ranks = archive.ranks(3)
+    ranks[0].leaf("load", 0, 100)
+    send(ranks[0], 100, 100, to=1)
+    for rank, arrival in ((1, 100), (2, 110)):
+        receive(ranks[rank], 0, arrival, source=rank - 1)
+        ranks[rank].leaf("step", arrival, arrival + 10)
+        send(ranks[rank], arrival + 10, arrival + 10, to=(rank + 1) % 3)
+    receive(ranks[0], 100, 120, source=2)
+    assert rows(archive, "rank name wait_ns", "--by", "cause") == [(0, "load", 200), (1, "step", 20), (2, "step", 10)]
 
 
 def test_a_selection_chooses_the_waits_but_not_their_causes(rows):
@@ -126,6 +141,13 @@ def test_a_lost_send_and_a_lost_receive_do_not_cancel_out(tmp_path):
             receive(second, time + 40, time + 52, source=0, tag=2, size=size)
     table, notes = analyse("waits", archive.write(tmp_path / "trace"))
     assert rows_of(table, "count wait_ns") == [(10, 100)]
+    assert "clocks" not in notes
+
+
+def test_a_lost_barrier_does_not_shift_the_later_ones(tmp_path):
+    table, notes = analyse("waits", with_lost_barrier().write(tmp_path), "--by", "peer")
+    assert rows_of(table, "peer count wait_ns") == [(2, 8, 2 * (10 + 30 + 40 + 50))]
+    assert "1 collective" in notes
     assert "clocks" not in notes
 
 

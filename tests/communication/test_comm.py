@@ -3,7 +3,9 @@
 import pytest
 
 from support.archives import Archive
+from support.handmade import write_by_hand
 from support.mpi_calls import analyse, collective, receive, rows_of, send
+from support.odd_ranks import with_lost_barrier
 from support.programs import otfmill
 from support.traces import make_trace, real_trace
 
@@ -43,6 +45,15 @@ def test_collectives_are_counted_by_operation(trace):
     table, _ = analyse("comm", trace, "--by", "operation")
     expected = [("allreduce", 2, 5, 26, 52, 10 + 9 + 8 + 5 + 5), ("barrier", 1, 3, 0, 0, 3)]
     assert rows_of(table, "operation operations calls bytes_sent bytes_received time_ns") == expected
+
+
+@pytest.mark.parametrize("options", [[], ["--to", "1s"]], ids=["counted", "matched"])
+@pytest.mark.parametrize("chunk_bytes", [64, 80, 4096])
+def test_a_collective_counts_once_though_a_rank_lacks_it(chunk_bytes, options, tmp_path):
+    trace = write_by_hand(with_lost_barrier(), tmp_path, event_chunk_bytes=chunk_bytes)
+    table, notes = analyse("comm", trace, "--by", "operation", *options)
+    assert rows_of(table, "operations calls time_ns") == [(5, 14, 10 * 90 + 80 + 60 + 50 + 40)]
+    assert "1 collective" in notes
 
 
 def test_a_selection_keeps_messages_by_either_end_and_by_the_time_of_sending(trace):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from support.mpi_calls import rows_of
+from support.odd_ranks import with_lost_barrier
 from support.programs import mpirun, otfmill
 from support.random_traffic import Traffic
 from support.traces import real_trace
@@ -41,6 +42,11 @@ def test_analyses_of_random_traffic(run, ranks, command):
 @pytest.mark.parametrize("command", [["critical-path"], ["waits", "--level", "all", "--by", "cause"]], ids=str)
 def test_a_real_trace_with_threads_and_devices(command):
     assert_same_text(3, *command, real_trace("scorep1.4-mpi-cuda-jacobi"))
+
+
+@pytest.mark.parametrize("command", ["waits", "comm"])
+def test_a_barrier_that_one_rank_lacks(command, tmp_path):
+    assert_same_text(3, command, with_lost_barrier().write(tmp_path))
 
 
 @pytest.mark.parametrize("ranks", [1, 3, 5])

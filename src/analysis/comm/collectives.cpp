@@ -1,25 +1,10 @@
+#include "analysis/comm/collective_counter.hpp"
 #include "analysis/comm/traffic.hpp"
 #include "base/sorted_entries.hpp"
 #include "match/matcher.hpp"
 
 namespace otfmill::analysis {
 namespace {
-
-struct CollectiveTotals {
-  std::int64_t operations = 0;
-  Volume sent;  ///< Its messages are calls.
-  Volume received;
-  base::Int128 time = 0;
-
-  void operator+=(const CollectiveTotals& more) {
-    operations += more.operations;
-    sent += more.sent;
-    received += more.received;
-    time += more.time;
-  }
-};
-
-using ByOperation = std::map<CollectiveOp, CollectiveTotals>;
 
 void add_collective(const trace::Filter& filter, std::span<const match::Operation> parts, ByOperation& by_operation) {
   bool counted = false;
@@ -56,10 +41,8 @@ table::Batch operation_rows(const ByOperation& by_operation) {
   return batch;
 }
 
-}  // namespace
-
-Step count_collectives(scan::Scanner& scanner) {
-  const match::Matcher& matcher = scanner.shared<match::Matcher>().want({.collectives = true});
+Step match_collectives(scan::Scanner& scanner, match::Matcher& matcher) {
+  matcher.want({.collectives = true});
   const auto result = std::make_shared<std::optional<Result>>();
   scanner.add<scan::AfterPass>([&scanner, &matcher, result] {
     std::vector<ByOperation> by_thread(scanner.threads());
@@ -77,6 +60,22 @@ Step count_collectives(scan::Scanner& scanner) {
     *result = {operation_rows(all), oddities.notes(scanner.crew())};
   });
   return [result] { return *result; };
+}
+
+}  // namespace
+
+Step count_collectives(scan::Scanner& scanner) {
+  const trace::Filter& filter = scanner.filter();
+  const bool is_whole =
+      filter.window.is_whole() && filter.regions.is_whole() && std::ranges::count(filter.locations, 0) == 0;
+  if (!is_whole || scanner.has_shared<match::Matcher>())
+    return match_collectives(scanner, scanner.shared<match::Matcher>());
+  return [&scanner, &counter = scanner.add<CollectiveCounter>(), matched = Step()]() mutable -> std::optional<Result> {
+    if (matched) return matched();
+    if (const auto counted = counter.totals()) return Result{operation_rows(counted->first), counted->second.notes()};
+    matched = match_collectives(scanner, scanner.add<match::Matcher>());
+    return std::nullopt;
+  };
 }
 
 }  // namespace otfmill::analysis

@@ -16,9 +16,10 @@ Step start_mpi(scan::Scanner& scanner, CommBy by, bool overview) {
   return [messages = count_mpi_messages(scanner), collectives = overview ? count_collectives(scanner) : Step(),
           by]() -> std::optional<Result> {
     const std::optional<Traffic> traffic = messages();
-    if (!traffic) return std::nullopt;
+    const std::optional<Result> more = collectives ? collectives() : std::nullopt;
+    if (!traffic || (collectives && !more)) return std::nullopt;
     Result result = volume_rows(*traffic, by);
-    if (const std::optional<Result> more = collectives ? collectives() : std::nullopt) {
+    if (more) {
       result.more = {traffic->volumes.size_rows(), more->table};
       base::append(result.notes, more->notes);
     }

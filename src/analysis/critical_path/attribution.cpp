@@ -7,6 +7,7 @@
 #include "analysis/critical_path/critical_path.hpp"
 #include "analysis/kept_names.hpp"
 #include "analysis/mask.hpp"
+#include "base/dense_sums.hpp"
 #include "base/sorted_entries.hpp"
 #include "base/wide_sum.hpp"
 
@@ -30,6 +31,8 @@ constexpr std::uint32_t lone_threads = match::no_index;
 struct TimesByPlace {
   base::KeyIndex places;
   std::vector<PathTimes> times;
+  /// Room for the sums of one piece, by `Owners::slot_of`.
+  base::DenseSums<std::pair<std::int64_t, std::int64_t>> of_piece;
 
   PathTimes& at(std::uint32_t location, std::uint32_t region) {
     const std::uint32_t place = places.number_of({location, region});
@@ -65,23 +68,26 @@ class PathAttribution final : public scan::Merging<TimesByPlace> {
     const auto all = [](const auto& /*interval*/) { return true; };
     Mask path(segments_, piece, window, all);
     Mask waits(waits_, piece, window, all);
-    const bool is_alone = piece.location->type != LocationType::accelerator_stream &&
-                          scanner_.archive().locations().processes()[piece.location->process].locations.size() == 1;
-    const std::uint32_t location = is_alone ? lone_threads : piece.location->index;
-    // The piece's own sums are few, and stay in the cache.
-    TimesByPlace own;
     piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
       const std::int64_t time = window.within({from, to}).length();
       if (time == 0) return;
-      const std::uint32_t region = frame == scan::Owners::outside ? match::no_index : piece.owners.frames[frame].region;
-      own.at(location, region) += {path.covered(from, to), time - waits.covered(from, to)};
+      auto& [on_path, working] = by_place.of_piece[piece.owners.slot_of(frame)];
+      on_path += path.covered(from, to);
+      working += time - waits.covered(from, to);
     });
-    by_place.merge(own, {});
+    const std::uint32_t process = piece.location->process;
+    const bool is_alone = piece.location->type != LocationType::accelerator_stream &&
+                          scanner_.archive().locations().processes()[process].locations.size() == 1;
+    by_place.of_piece.drain([&](std::uint32_t slot, std::pair<std::int64_t, std::int64_t> times) {
+      by_place.at(is_alone ? lone_threads : piece.location->index, slot == 0 ? match::no_index : slot - 1) +=
+          {times.first, is_damaged_[process] ? 0 : times.second};
+    });
   }
 
   const scan::Scanner& scanner_;
   scan::Spools<PathSegment> segments_;
   scan::Spools<match::Wait> waits_;
+  std::vector<bool> is_damaged_ = scanner_.damaged_processes();
 };
 
 table::SchemaPtr path_schema() {
@@ -154,7 +160,8 @@ class PathRows {
     for (const std::uint32_t thread : matcher.main_threads()) {
       if (thread == match::no_index || filter.locations[thread] == 0) continue;
       PathTimes& times = by_thread_.at(thread, texts_.code_of(late_start_name));
-      times.working = filter.window.within({matcher.span().from, matcher.facts()[thread].span->from}).length();
+      if (!is_damaged_[scanner_.archive().locations()[thread].process])
+        times.working = filter.window.within({matcher.span().from, matcher.facts()[thread].span->from}).length();
       if (thread == path_.late_start.location)
         times.on_path = filter.window.within({path_.late_start.start, path_.late_start.end}).length();
     }
@@ -162,7 +169,8 @@ class PathRows {
 
   [[nodiscard]] std::int64_t count_processes() const {
     const auto has_events = [&](const trace::Location* location) {
-      return scanner_.filter().locations[location->index] != 0 && path_.waits.matcher.facts()[location->index].span;
+      return scanner_.filter().locations[location->index] != 0 && !is_damaged_[location->process] &&
+             path_.waits.matcher.facts()[location->index].span;
     };
     return std::max<std::int64_t>(
         1, std::ranges::count_if(scanner_.archive().locations().processes(), [&](const auto& process) {
@@ -197,6 +205,7 @@ class PathRows {
   const CriticalPath& path_;
   const KeptNames& names_;
   const match::Roles& roles_;
+  std::vector<bool> is_damaged_ = scanner_.damaged_processes();
   double length_;
   base::Int128 in_mpi_ = 0;
   base::Dictionary& texts_ = *scanner_.archive().regions().names();

@@ -99,7 +99,7 @@ Start start_critical_path(const CriticalPathOptions& options) {
   return [options](scan::Scanner& scanner) -> Step {
     const CriticalPath& path = scanner.shared<CriticalPath>();
     if (options.by == CriticalPathBy::name)
-      return in_second_pass([&] { return attribute_critical_path(scanner, path); });
+      return after_next_pass([&] { return attribute_critical_path(scanner, path); });
     return [&] { return Result{list_segments(scanner.archive(), scanner.filter(), path), path.waits.notes}; };
   };
 }

@@ -28,21 +28,34 @@ struct ProcessTimes {
   base::Int128 in_barriers = 0;
 };
 
-/// The leader has them after the pass.
+/// The leader has them once they are done.
 class RunTimes {
  public:
   explicit RunTimes(scan::Scanner& scanner)
       : matcher(scanner.shared<match::Matcher>().want(
             {.messages = true, .collectives = true, .threads = true, .work = true})),
         scanner_(scanner) {
-    scanner.add<scan::AfterPass>([this] {
-      ideal = replay_ideally(scanner_, matcher);
-      const auto by_rank = scanner_.crew().gather(matcher.thread_times);
-      for (std::uint32_t process = 0; !by_rank.empty() && process < matcher.main_threads().size(); ++process)
-        add(process, by_rank[matcher.owner_of(process)]);
+    scanner.add<scan::AfterPass>([this, &scanner] {
+      const auto by_rank = scanner.crew().gather(matcher.thread_times);
+      std::vector<match::ThreadTimes> by_location;
+      if (!by_rank.empty()) by_location = by_rank[0];
+      for (std::uint32_t process = 0; by_rank.size() > 1 && process < matcher.main_threads().size(); ++process) {
+        const auto& of_owner = by_rank[matcher.owner_of(process)];
+        for (const trace::Location* location : scanner.archive().locations().processes()[process].locations)
+          by_location[location->index] = of_owner[location->index];
+      }
+      const auto take = [this, by_location](IdealRun run) {
+        ideal = std::move(run);
+        const std::vector<bool> is_left_out = scanner_.damaged_processes();
+        for (std::uint32_t process = 0; !by_location.empty() && process < is_left_out.size(); ++process) {
+          if (!is_left_out[process]) add(process, by_location);
+        }
+      };
+      is_done_ = &replay_ideally(scanner, matcher, take);
     });
   }
 
+  [[nodiscard]] bool is_done() const { return *is_done_; }
   [[nodiscard]] bool has_run() const { return !processes.empty() && matcher.run().length() > 0; }
 
   const match::Matcher& matcher;
@@ -81,6 +94,7 @@ class RunTimes {
   }
 
   const scan::Scanner& scanner_;
+  const bool* is_done_ = nullptr;
 };
 
 table::SchemaPtr run_schema(bool compares) {
@@ -191,7 +205,8 @@ Start configure_efficiency(const Arguments& arguments) {
   const auto by = arguments.choice<EfficiencyBy>("by");
   if (by == EfficiencyBy::process && arguments.has("runs")) throw UsageError("--by process takes one trace");
   return [by](scan::Scanner& scanner) -> Step {
-    return [&scanner, by, &times = scanner.shared<RunTimes>()] {
+    return [&scanner, by, &times = scanner.shared<RunTimes>()]() -> std::optional<Result> {
+      if (!times.is_done()) return std::nullopt;
       const base::Notes notes = times.has_run() ? notes_on(times) : base::Notes();
       if (by == EfficiencyBy::process) return Result{process_rows(scanner.archive().locations(), times), notes};
       Result result{table::Batch(run_schema(false)), notes};

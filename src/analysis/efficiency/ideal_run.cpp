@@ -4,8 +4,8 @@
 #include "analysis/efficiency/ideal_run.hpp"
 
 #include <deque>
-#include <unordered_map>
 
+#include "base/flat_map.hpp"
 #include "match/collective_needs.hpp"
 
 namespace otfmill::analysis {
@@ -108,8 +108,8 @@ class Replay {
     for (const Attendance& one : instant) {
       if (one.needed_by > 0) continue;
       ++run.dependencies;
-      if (const auto found = open_.find(one.meeting); found != open_.end() && --found->second.waiting == 0)
-        open_.erase(found);
+      if (Meeting* const meeting = open_.find(one.meeting); meeting != nullptr && --meeting->waiting == 0)
+        open_.erase(one.meeting);
     }
   }
 
@@ -127,11 +127,11 @@ class Replay {
     for (const Attendance& one : instant) {
       std::int64_t& delay = run.delays[one.location];
       if (one.needed_by > 0) {
-        Meeting& meeting = open_.try_emplace(one.meeting, Meeting{INT64_MIN, one.needed_by}).first->second;
+        Meeting& meeting = open_.find_or_add(one.meeting, {INT64_MIN, one.needed_by});
         meeting.latest_arrival = std::max(meeting.latest_arrival, one.work + delay);
-      } else if (const auto found = open_.find(one.meeting); found != open_.end()) {
+      } else if (const Meeting* const meeting = open_.find(one.meeting)) {
         // No thread is later than it really was, whatever the clocks say.
-        const std::int64_t needed = std::min(found->second.latest_arrival, one.time - start_) - one.work;
+        const std::int64_t needed = std::min(meeting->latest_arrival, one.time - start_) - one.work;
         has_risen |= needed > delay;
         delay = std::max(delay, needed);
       }
@@ -140,33 +140,24 @@ class Replay {
   }
 
   std::int64_t start_;
-  std::unordered_map<std::uint64_t, Meeting> open_;
+  base::FlatMap<Meeting> open_;
 };
 
 }  // namespace
 
-IdealRun replay_ideally(const scan::Scanner& scanner, const match::Matcher& matcher) {
-  scan::Spools<Attendance> attendances(scanner.scratch());
+const bool& replay_ideally(scan::Scanner& scanner, const match::Matcher& matcher, std::function<void(IdealRun)> take) {
+  const auto attendances = std::make_shared<scan::Spools<Attendance>>(scanner.scratch());
   std::deque<AttendanceWriter> writers;
   for (unsigned thread = 0; thread < scanner.threads(); ++thread)
-    writers.emplace_back(scanner, matcher.run(), attendances, thread);
-  const match::Oddities oddities = matcher.feed(writers);
-  attendances.gather(scanner.crew());
-
-  Replay replay(matcher);
-  replay.run.notes = oddities.notes(scanner.crew());
-  std::vector<Attendance> instant;
-  std::uint16_t until_check = 0;
-  attendances.take({}).each([&](const Attendance& one) {
-    if (!instant.empty() && one.time != instant[0].time) {
-      replay.take(instant);
-      instant.clear();
-    }
-    instant.push_back(one);
-    if (--until_check == 0) scanner.keep_alive();
+    writers.emplace_back(scanner, matcher.run(), *attendances, thread);
+  const base::Notes notes = matcher.feed(writers).notes(scanner.crew());
+  attendances->gather(scanner.crew());
+  return scanner.defer(attendances->bytes(), [&matcher, attendances, notes, take = std::move(take)] {
+    Replay replay(matcher);
+    attendances->take({}).each_moment([&](std::span<const Attendance> instant) { replay.take(instant); });
+    replay.run.notes = notes;
+    take(std::move(replay.run));
   });
-  if (!instant.empty()) replay.take(instant);
-  return std::move(replay.run);
 }
 
 }  // namespace otfmill::analysis

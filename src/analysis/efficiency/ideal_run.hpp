@@ -15,8 +15,8 @@ struct IdealRun {
   base::Notes notes;
 };
 
-/// All MPI ranks call this after the pass, and the leader gets the result. The matcher must have been asked for
-/// messages, collectives and work.
-IdealRun replay_ideally(const scan::Scanner& scanner, const match::Matcher& matcher);
+/// All MPI ranks call this after the pass. The replay itself is deferred: the leader's `take` gets its result, and then
+/// the returned flag is set. The matcher must have been asked for messages, collectives and work.
+const bool& replay_ideally(scan::Scanner& scanner, const match::Matcher& matcher, std::function<void(IdealRun)> take);
 
 }  // namespace otfmill::analysis

@@ -20,30 +20,50 @@ class Profiler::PieceSummer final : public scan::Worker {
   void process(const scan::Piece& piece) override {
     const scan::Owners& owners = piece.owners;
     const bool is_thread = piece.location->type != LocationType::metric;
+    const std::uint32_t group = layout_.group_of[piece.location->index];
+    if (group != held_.group) hand_in();
+    held_.group = group;
+    held_.is_present |= is_thread && piece.size() > 0;
+    // A group with damage stays open until it is known whether it counts.
+    held_.pieces += piece.findings.damage.empty() ? 1 : 0;
+    ++piece_number_;
     if (!owners.frames.empty() && layout_.window.overlaps(owners.frames[0].begin, owners.frames[0].end)) {
       find_cells(owners, is_thread);
-      cells_.assign(nodes_.size() + 1, {});
+      cells_.resize(nodes_.size() + 1);
       const bool counts =
           std::ranges::any_of(steps_.by_counter, [](const auto& of_counter) { return !of_counter.empty(); });
-      if (counts || layout_.bins() > 1 || !layout_.window.is_whole())
-        add_by_bin(piece, counts);
-      else
-        add_whole(owners);
+      is_whole_ ? add_whole(owners) : add_by_bin(piece, counts);
       for (const auto [time, frame] : owners.hits) {
         if (layout_.window.contains(time)) ++rows_.sums[row_in(bin_at(time), cell_by_frame_[frame])].samples;
       }
     }
-    add_to_group(layout_.group_of[piece.location->index], is_thread && piece.size() > 0);
+    if (!is_whole_) hand_in();
+  }
+
+  void hand_in() override {
+    if (held_.group == no_group) return;
+    keep_rows();
+    add_to_group();
+    for (const auto [parent, name] : nodes_.keys()) {
+      if (name < cell_by_name_.size()) cell_by_name_[name] = unkept;
+    }
+    nodes_.clear();
+    cells_.clear();
+    rows_.clear();
+    kept_.clear();
+    held_ = {};
   }
 
  private:
-  /// Node `n` of the piece has cell `n + 1`. Cell 0 takes the time that gets no row.
+  /// Node `n` has cell `n + 1`. Cell 0 takes the time that gets no row.
   static constexpr std::uint32_t unkept = 0;
   static constexpr std::uint32_t no_bin = UINT32_MAX;
+  static constexpr std::uint32_t no_group = UINT32_MAX;
 
   struct Cell {
     std::int64_t covered_until = INT64_MIN;
     std::uint32_t covered_events = 0;
+    std::uint32_t piece = 0;  ///< The one that those two are about.
     /// The row that was asked for last.
     std::uint32_t bin = no_bin;
     std::uint32_t row = 0;
@@ -106,21 +126,23 @@ class Profiler::PieceSummer final : public scan::Worker {
 
   /// Without bins, window or counters, each cell is one row.
   void add_whole(const scan::Owners& owners) {
-    for (std::uint32_t cell = 0; cell < cells_.size(); ++cell) row_in(0, cell);
+    for (auto cell = static_cast<std::uint32_t>(rows_.size()); cell < cells_.size(); ++cell) row_in(0, cell);
     CallSums* const sums = rows_.sums.data();
     const std::uint32_t* const cell_by_frame = cell_by_frame_.data();
-    sums[cell_by_frame[0]].self = owners.frames[0].end - owners.frames[0].begin;
+    sums[cell_by_frame[0]].self += owners.frames[0].end - owners.frames[0].begin;
     const std::span<const scan::Frame> frames = owners.frames;
     const scan::Frame::Kind* const kinds = owners.kinds.data();
     Cell* const cells = cells_.data();
+    const std::uint32_t piece_number = piece_number_;
     const bool may_hide = layout_.options.for_view;
     for (std::size_t index = 1; index < frames.size(); ++index) {
       const scan::Frame frame = frames[index];
       CallSums& own = sums[cell_by_frame[index]];
-      std::int64_t& covered = cells[cell_by_frame[index]].covered_until;
-      const std::int64_t uncovered = std::max(frame.begin, covered);
-      covered = std::max(frame.end, covered);
-      own.inclusive += covered - uncovered;
+      Cell& cell = cells[cell_by_frame[index]];
+      const std::int64_t covered =
+          std::exchange(cell.piece, piece_number) == piece_number ? cell.covered_until : INT64_MIN;
+      cell.covered_until = std::max(frame.end, covered);
+      own.inclusive += cell.covered_until - std::max(frame.begin, covered);
       own.calls += kinds[index] == scan::Frame::Kind::call && !(may_hide && is_hidden(frames[index])) ? 1 : 0;
       own.self += frame.end - frame.begin;
       sums[cell_by_frame[frame.parent]].self -= frame.end - frame.begin;
@@ -242,30 +264,30 @@ class Profiler::PieceSummer final : public scan::Worker {
     }
   }
 
-  void add_to_group(std::uint32_t group, bool is_present) {
-    keep_rows();
-    {
-      const std::lock_guard lock(profiler_.adding_);
-      ProfileSums& sums = profiler_.sums_;
-      if (is_present || kept_.size() > 0) sums.add(group, nodes_, kept_);
-      for (std::size_t counter = 0; counter < steps_.by_counter.size(); ++counter)
-        sums.sampled[counter] |= steps_.by_counter[counter].empty() ? 0 : 1;
-      sums.failed_readings += steps_.failed_readings;
-      sums.falls += steps_.falls;
-      if (--profiler_.pieces_left_[group] == 0 && layout_.sums_processes()) sums.close(group);
-    }
-    for (const auto [parent, name] : nodes_.keys()) {
-      if (name < cell_by_name_.size()) cell_by_name_[name] = unkept;
-    }
-    nodes_.clear();
-    rows_.clear();
-    kept_.clear();
+  void add_to_group() {
+    const std::lock_guard lock(profiler_.adding_);
+    ProfileSums& sums = profiler_.sums_;
+    if (held_.is_present || kept_.size() > 0) sums.add(held_.group, nodes_, kept_);
+    for (std::size_t counter = 0; counter < steps_.by_counter.size(); ++counter)
+      sums.sampled[counter] |= steps_.by_counter[counter].empty() ? 0 : 1;
+    sums.failed_readings += steps_.failed_readings;
+    sums.falls += steps_.falls;
+    if ((profiler_.pieces_left_[held_.group] -= held_.pieces) == 0 && layout_.sums_processes()) sums.close(held_.group);
   }
 
   Profiler& profiler_;
   const ProfileLayout& layout_;
 
-  // All of this is about one piece.
+  const bool is_whole_ = layout_.counters.empty() && layout_.bins() == 1 && layout_.window.is_whole();
+  std::uint32_t piece_number_ = 0;
+
+  // The rest is about the pieces that are not handed in yet. If the sums are whole, those are all of one group that
+  // came in a row, since a call tree costs more to hand in than to fill. Otherwise it is one.
+  struct {
+    std::uint32_t group = no_group;
+    std::uint64_t pieces = 0;
+    bool is_present = false;
+  } held_;
   base::KeyIndex nodes_;
   std::vector<std::uint32_t> cell_by_name_;
   format::Buffer<std::uint32_t> cell_by_frame_;
@@ -285,6 +307,7 @@ class Profiler::PieceSummer final : public scan::Worker {
 
 Profiler::Profiler(scan::Scanner& scanner, const ProfileSettings& settings)
     : Consumer({}),
+      scanner_(scanner),
       layout_(scanner, settings),
       names_(scanner.shared<KeptNames>()),
       readings_(scanner.archive().locations().size()),
@@ -317,7 +340,12 @@ std::unique_ptr<scan::Worker> Profiler::make_worker(unsigned /*thread*/) {
 }
 
 void Profiler::finish() {
-  while (layout_.sums_processes() && !sums_.groups.empty()) sums_.close(sums_.groups.begin()->first);
+  if (!layout_.sums_processes()) return;
+  const std::vector<bool> is_damaged = scanner_.damaged_processes();
+  for (std::uint32_t group = 0; group < layout_.groups.size(); ++group) {
+    if (layout_.options.for_view || !is_damaged[group]) sums_.close(group);
+  }
+  while (!sums_.groups.empty()) sums_.close_damaged(sums_.groups.begin()->first);
 }
 
 }  // namespace otfmill::analysis

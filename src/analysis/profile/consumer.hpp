@@ -29,6 +29,7 @@ class Profiler final : public scan::Consumer {
 
   [[nodiscard]] ProfileSums no_sums() const;
 
+  const scan::Scanner& scanner_;
   ProfileLayout layout_;
   const KeptNames& names_;
   std::vector<std::vector<Value>> readings_;  ///< By location and counter: the last sample, if there was one.

@@ -199,7 +199,7 @@ class ProfileTableMaker {
     const CallSums& sums = rows.sums[row];
     const std::uint32_t name = name_of(rows, row);
     put(name, paradigms_[name], sums.calls, narrowed(sums.inclusive), narrowed(sums.self));
-    if (layout_.sums_processes()) put_spread(sums_.spreads[row], sums.self);
+    if (layout_.sums_processes()) put_spread(sums_.spreads[row]);
     const auto counts = rows.counts_of(row);
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (sums_.sampled[i / 2] == 0) continue;
@@ -211,8 +211,8 @@ class ProfileTableMaker {
     put(sums.samples);
   }
 
-  void put_spread(const Spread& spread, Int128 self) {
-    const double mean = static_cast<double>(self) / static_cast<double>(sums_.closed_groups);
+  void put_spread(const Spread& spread) {
+    const double mean = static_cast<double>(spread.sum) / static_cast<double>(sums_.closed_groups);
     put(spread.processes < sums_.closed_groups ? 0 : narrowed(spread.least), mean, narrowed(spread.most),
         table::only_if(mean > 0, static_cast<double>(spread.most) / mean));
   }
@@ -266,7 +266,8 @@ Result profile_result(const scan::Scanner& scanner, const Profiler& profiler) {
     result.notes.push_back(
         {NoteKind::remark, "(outside any call) includes the idle time of all threads and GPU streams."});
   const auto selected = static_cast<std::uint64_t>(std::ranges::count_if(layout.selected_threads, std::identity()));
-  if (const std::uint64_t present = profiler.sums().closed_groups; present > 0 && present < selected) {
+  if (const std::uint64_t present = profiler.sums().closed_groups;
+      present > 0 && present + std::ranges::count(scanner.damaged_processes(), true) < selected) {
     result.notes.push_back(
         {NoteKind::assumption, fmt::format("Of {} processes, only the {} with events count in min, mean and imbalance.",
                                            base::with_separators(selected), base::with_separators(present))});

@@ -42,7 +42,8 @@ void ProfileSums::add_group(std::uint32_t group, const std::vector<std::uint32_t
 void ProfileSums::widen_spread(std::size_t row, const Spread& more) {
   if (row == spreads.size()) return spreads.push_back(more);
   Spread& spread = spreads[row];
-  spread = {std::min(spread.least, more.least), std::max(spread.most, more.most), spread.processes + more.processes};
+  spread = {std::min(spread.least, more.least), std::max(spread.most, more.most), spread.sum + more.sum,
+            spread.processes + more.processes};
 }
 
 void ProfileSums::close(std::uint32_t group) {
@@ -50,8 +51,16 @@ void ProfileSums::close(std::uint32_t group) {
   if (!found) return;
   const SumRows& rows = found.mapped();
   for (std::size_t row = 0; row < rows.size(); ++row)
-    widen_spread(totals.add(rows.keys[row], rows, row), {rows.sums[row].self, rows.sums[row].self, 1});
+    widen_spread(totals.add(rows.keys[row], rows, row),
+                 {rows.sums[row].self, rows.sums[row].self, rows.sums[row].self, 1});
   ++closed_groups;
+}
+
+void ProfileSums::close_damaged(std::uint32_t group) {
+  const auto found = groups.extract(group);
+  const SumRows& rows = found.mapped();
+  for (std::size_t row = 0; row < rows.size(); ++row) totals.add(rows.keys[row], rows, row);
+  spreads.resize(totals.size());
 }
 
 void ProfileSums::merge(const ProfileSums& other, const scan::Renumbering& theirs) {

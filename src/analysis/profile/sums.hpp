@@ -22,10 +22,11 @@ struct CallSums {
   Int128 self = 0;
 };
 
-/// The least and the most self time of the processes that made a call.
+/// The self time of the processes that made a call, but for those that damage has cut short.
 struct Spread {
   Int128 least = 0;
   Int128 most = 0;
+  Int128 sum = 0;
   std::uint64_t processes = 0;
 };
 
@@ -65,6 +66,8 @@ struct ProfileSums {
   void merge(const ProfileSums& other, const scan::Renumbering& theirs);
   /// Moves a process that will get no more into the totals.
   void close(std::uint32_t group);
+  /// The same, but it does not count in the spreads. Only for when all others are closed.
+  void close_damaged(std::uint32_t group);
 
   static auto fields(auto& it) {
     return std::tie(it.nodes, it.groups, it.totals, it.spreads, it.closed_groups, it.sampled, it.failed_readings,

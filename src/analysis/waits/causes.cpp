@@ -1,9 +1,8 @@
 #include "analysis/waits/causes.hpp"
 
-#include <deque>
-#include <unordered_map>
-
 #include "analysis/kept_names.hpp"
+#include "analysis/waits/past.hpp"
+#include "base/memo.hpp"
 
 namespace otfmill::analysis {
 namespace {
@@ -49,63 +48,21 @@ scan::Spool<TracedWait> with_meetings(const scan::Scanner& scanner, const match:
   return traced;
 }
 
-/// What one location did before the time that the search has got to, the latest first.
-class Past {
- public:
-  struct Entry {
-    std::int64_t end;
-    std::int64_t time;
-    std::uint32_t name;  ///< `no_index` for a wait.
-    bool is_traced = false;
-    double passed_on = 0;  ///< What a wait has cost others.
-  };
-
-  explicit Past(scan::Spool<Stretch> stretches) : reader_(std::move(stretches), true) {}
-
-  /// Makes `entries` those from `since` to `now`, and perhaps more. Returns `since`, or a later time if they are too
-  /// many.
-  template <class NameOf>
-  std::int64_t cover(std::int64_t since, std::int64_t now, NameOf name_of) {
-    constexpr std::size_t most_entries = 1024;
-    while (!entries.empty() && entries.front().end > now) entries.pop_front();
-    for (; reader_.peek() != nullptr && reader_.peek()->end > since; reader_.pop()) {
-      const auto [end, what, time] = *reader_.peek();
-      if (entries.size() >= most_entries && end < entries.back().end) return end;
-      if (what == Stretch::waiting) waits_from_ = end - time;
-      if (end <= now && (what == Stretch::waiting || end <= waits_from_))
-        entries.push_back({end, time, what == Stretch::waiting ? match::no_index : name_of(what)});
-    }
-    return since;
-  }
-
-  /// With the part of each entry's time that lies after `since`.
-  template <class Visit>
-  void each_since(std::int64_t since, Visit visit) {
-    for (auto entry = entries.begin(); entry != entries.end() && entry->end > since; ++entry)
-      visit(*entry, since < entry->end - entry->time ? entry->time : entry->end - since);
-  }
-
-  std::deque<Entry> entries;
-
- private:
-  scan::Spool<Stretch>::Reader reader_;
-  std::int64_t waits_from_ = INT64_MAX;
-};
-
 /// Takes the waits from the last to the first, so that each knows what it has cost others.
 class CostTracer {
  public:
-  CostTracer(const scan::Scanner& scanner, scan::Spools<Stretch> stretches, WaitChoice choice)
+  CostTracer(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Stretch> stretches,
+             WaitChoice choice)
       : archive_(scanner.archive()),
         choice_(choice),
+        waits_(waits.by_location),
         stretches_(std::move(stretches)),
         pasts_(archive_.locations().size()) {}
 
   /// These end at once, so one may have been passed on to another.
-  void trace_together(std::vector<TracedWait>& waits) {
-    if (waits.size() > 1) put_followers_first(waits);
-    for (const TracedWait& wait : waits) trace(wait);
-    waits.clear();
+  void trace_together(std::span<const TracedWait> waits) {
+    if (waits.size() == 1) return trace(waits[0]);
+    for (const auto& [chain, wait] : followers_first(waits)) trace(*wait);
   }
 
   [[nodiscard]] Causes causes() const {
@@ -116,21 +73,41 @@ class CostTracer {
   }
 
  private:
-  static void put_followers_first(std::vector<TracedWait>& waits) {
-    std::unordered_map<std::uint32_t, std::uint32_t> peer_of;
-    for (const TracedWait& one : waits) peer_of[one.wait.location] = one.wait.peer;
-    std::unordered_map<std::uint32_t, std::size_t> chain_of;
-    for (const auto& [location, peer] : peer_of) {
-      std::size_t& chain = chain_of[location];
-      for (auto next = peer_of.find(peer); next != peer_of.end() && chain < waits.size();
-           next = peer_of.find(next->second))
+  /// A part of a round trip: from the end of a location's wait until it let the next one go on.
+  struct Leg {
+    std::uint32_t location;
+    trace::Window time;
+  };
+  /// A location's share of the time that all legs spent in a function.
+  struct Excess {
+    std::uint32_t location;
+    std::uint32_t name;
+    double share;
+  };
+
+  std::span<const std::pair<std::size_t, const TracedWait*>> followers_first(std::span<const TracedWait> waits) {
+    for (const TracedWait& one : waits) peer_of_[one.wait.location] = one.wait.peer;
+    in_order_.clear();
+    for (const TracedWait& one : waits) {
+      std::size_t chain = 0;
+      for (std::uint32_t next = one.wait.peer; peer_of_[next] != match::no_index && chain < waits.size();
+           next = peer_of_[next])
         ++chain;
+      in_order_.emplace_back(waits.size() - chain, &one);
     }
-    std::ranges::stable_sort(waits, std::greater(), [&](const TracedWait& one) { return chain_of[one.wait.location]; });
+    for (const TracedWait& one : waits) peer_of_[one.wait.location] = match::no_index;
+    std::ranges::sort(in_order_);
+    return in_order_;
+  }
+
+  std::int64_t cover(Past& past, std::int64_t since, std::int64_t now) {
+    auto name = [&](std::uint64_t what) { return names_by_key_.get(what, [&] { return name_of(what); }); };
+    return past.cover(since, now, name);
   }
 
   Past& past_of(std::uint32_t location) {
-    if (!pasts_[location]) pasts_[location] = std::make_unique<Past>(stretches_.take({location, 0}));
+    if (!pasts_[location])
+      pasts_[location] = std::make_unique<Past>(stretches_.take({location, 0}), waits_.at({location, 0}));
     return *pasts_[location];
   }
 
@@ -147,31 +124,82 @@ class CostTracer {
 
   void trace(const TracedWait& traced) {
     const Wait& wait = traced.wait;
-    const auto names = std::bind_front(&CostTracer::name_of, this);
     Past& own = past_of(wait.location);
     Past& peer = past_of(wait.peer);
-    own.cover(wait.end - 1, wait.end, names);
-    own.entries.front().is_traced = true;
+    cover(own, wait.end - 1, wait.end);
+    own.entries().front().peer = match::no_index;
     const double cost =
-        own.entries.front().passed_on +
+        own.entries().front().passed_on +
         static_cast<double>(choice_(wait) ? choice_.filter.window.within({wait.start, wait.end}).length() : 0);
     if (cost == 0) return;
-    const std::int64_t since = peer.cover(own.cover(traced.since, wait.end, names), wait.end, names);
+    const std::int64_t since = cover(peer, cover(own, traced.since, wait.end), wait.end);
+    if (find_round_trip(wait, since) && charge_round_trip(own, cost)) return;
     std::int64_t lag = 0;
     peer.each_since(since, [&](const Past::Entry& entry, std::int64_t time) {
-      if (entry.name == match::no_index) {
-        lag += entry.is_traced ? 0 : time;
-        return;
-      }
-      if (entry.name >= excess_.size()) excess_.resize(entry.name + 1);
-      if (std::exchange(excess_[entry.name], excess_[entry.name] + time) == 0) names_.push_back(entry.name);
+      if (entry.name != match::no_index) add_excess(entry.name, time);
+      if (entry.peer != match::no_index) lag += time;
     });
+    lag += take_off_own(own, since);
+    if (lag == 0) charge(wait.peer, unknown_, cost);
+    share_out(wait.peer, since, lag == 0 ? 0 : cost / static_cast<double>(lag));
+  }
+
+  /// Whether the peer was held up by a chain of waits that leads back to the waiter. Fills `legs_`, the latest first.
+  bool find_round_trip(const Wait& wait, std::int64_t since) {
+    constexpr std::size_t most_legs = 16;
+    legs_.clear();
+    std::int64_t until = wait.end;
+    for (std::uint32_t location = wait.peer; location != wait.location;) {
+      Past& past = past_of(location);
+      if (!legs_.empty()) since = cover(past, since, wait.end);
+      const std::span<Past::Entry> entries = past.entries();
+      const auto held_up = std::ranges::find_if(entries, [&](const Past::Entry& entry) {
+        return entry.end <= since || (entry.end <= until && entry.peer != match::no_index && entry.time > 0);
+      });
+      if (held_up == entries.end() || held_up->end <= since || legs_.size() == most_legs) return false;
+      legs_.push_back({location, {held_up->end, until}});
+      std::tie(location, until) = std::tie(held_up->peer, held_up->end);
+    }
+    return until <= wait.start;
+  }
+
+  /// What delayed the waiter before the trip began delayed both alike, so only the legs count. Returns false if they
+  /// took longer in nothing.
+  bool charge_round_trip(Past& own, double cost) {
+    leg_excesses_.clear();
+    for (const auto [location, leg] : legs_) {
+      past_of(location).each_since(leg.from,
+                                   [&, location = location, to = leg.to](const Past::Entry& entry, std::int64_t time) {
+                                     if (entry.end <= to && entry.name != match::no_index) {
+                                       leg_excesses_.push_back({location, entry.name, static_cast<double>(time)});
+                                       add_excess(entry.name, time);
+                                     }
+                                   });
+    }
+    for (Excess& one : leg_excesses_) one.share /= static_cast<double>(excess_[one.name]);
+    const std::int64_t lag = take_off_own(own, legs_.back().time.from);
+    for (const auto [location, name, share] : leg_excesses_) {
+      if (excess_[name] > 0)
+        charge(location, name, cost * share * static_cast<double>(excess_[name]) / static_cast<double>(lag));
+    }
+    for (const std::uint32_t name : names_) excess_[name] = 0;
+    names_.clear();
+    return lag > 0;
+  }
+
+  void add_excess(std::uint32_t name, std::int64_t time) {
+    if (name >= excess_.size()) excess_.resize(name + 1);
+    if (std::exchange(excess_[name], excess_[name] + time) == 0) names_.push_back(name);
+  }
+
+  /// Returns the sum of the excess that is left.
+  std::int64_t take_off_own(Past& own, std::int64_t since) {
     own.each_since(since, [&](const Past::Entry& entry, std::int64_t time) {
       if (entry.name < excess_.size()) excess_[entry.name] = std::max<std::int64_t>(excess_[entry.name] - time, 0);
     });
-    for (const std::uint32_t name : names_) lag += excess_[name];
-    if (lag == 0) charge(wait.peer, unknown_, cost);
-    share_out(wait.peer, since, lag == 0 ? 0 : cost / static_cast<double>(lag));
+    std::int64_t sum = 0;
+    for (const std::uint32_t name : names_) sum += excess_[name];
+    return sum;
   }
 
   void share_out(std::uint32_t peer, std::int64_t since, double cost_per_ns) {
@@ -187,6 +215,7 @@ class CostTracer {
 
   const trace::Archive& archive_;
   WaitChoice choice_;
+  const scan::Spools<Wait>& waits_;
   scan::Spools<Stretch> stretches_;
   std::vector<std::unique_ptr<Past>> pasts_;
   std::uint32_t outside_ = archive_.regions().names()->code_of(outside_name);
@@ -195,6 +224,11 @@ class CostTracer {
   /// By name: how much longer the peer spent in it. `names_` lists those that may not be 0.
   std::vector<std::int64_t> excess_;
   std::vector<std::uint32_t> names_;
+  base::Memo<std::uint32_t> names_by_key_;
+  std::vector<std::uint32_t> peer_of_ = std::vector(pasts_.size(), match::no_index);
+  std::vector<std::pair<std::size_t, const TracedWait*>> in_order_;
+  std::vector<Leg> legs_;
+  std::vector<Excess> leg_excesses_;
   base::KeyIndex places_;
   std::vector<double> costs_;
 };
@@ -203,16 +237,8 @@ class CostTracer {
 
 Causes find_causes(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Stretch> stretches,
                    WaitChoice choice) {
-  scanner.scratch().begin_phase(2 * waits.by_location.bytes() + stretches.bytes());
-  CostTracer tracer(scanner, std::move(stretches), choice);
-  std::vector<TracedWait> together;
-  for (scan::Spool<TracedWait>::Reader reader(with_meetings(scanner, waits), true); reader.peek() != nullptr;
-       reader.pop()) {
-    if (!together.empty() && together[0].wait.end != reader.peek()->wait.end) tracer.trace_together(together);
-    together.push_back(*reader.peek());
-  }
-  tracer.trace_together(together);
-  scanner.scratch().begin_phase(0);
+  CostTracer tracer(scanner, waits, std::move(stretches), choice);
+  with_meetings(scanner, waits).each_moment(std::bind_front(&CostTracer::trace_together, &tracer), true);
   return tracer.causes();
 }
 

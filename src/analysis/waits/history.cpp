@@ -1,71 +1,97 @@
 #include "analysis/waits/history.hpp"
 
+#include "base/dense_sums.hpp"
+
 namespace otfmill::analysis {
+
+class Historian::StretchWriter final : public scan::Worker {
+ public:
+  explicit StretchWriter(Historian& historian)
+      : historian_(historian), regions_(historian.scanner_.archive().regions()) {}
+
+  void process(const scan::Piece& piece) override {
+    const scan::Owners& owners = piece.owners;
+    if (owners.frames.empty()) return;
+    key_ = {piece.location->index, 0};
+    find_pauses(owners.frames[0].begin, owners.frames[0].end);
+    if (pauses_.size() == 1) return;
+
+    const trace::Window* pause = pauses_.data();
+    owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
+      for (; pause->from < to; ++pause) {
+        if (from < pause->from) times_[owners.slot_of(frame)] += pause->from - from;
+        close(pause->from);
+        from = std::max(from, pause->to);
+        if (from > to) return;
+      }
+      if (from < to) times_[owners.slot_of(frame)] += to - from;
+    });
+    if (pause == &pauses_.back()) times_.drain([](auto... /*after the last*/) {});
+    close(pause->from);
+    if (!pending_.empty()) historian_.stretches.add(key_, pending_);
+  }
+
+ private:
+  /// Own waits and, with no length, the marks outside them. One more at the end of time stops every search.
+  void find_pauses(std::int64_t from, std::int64_t to) {
+    const std::vector<Mark> marks = historian_.marks_.around(key_, from, to);
+    auto mark = marks.begin();
+    pauses_.clear();
+    for (const match::Wait& wait : historian_.waits_.around(key_, from, to)) {
+      for (; mark != marks.end() && mark->time <= wait.end; ++mark) {
+        if (mark->time < wait.start) pauses_.push_back({mark->time, mark->time});
+      }
+      pauses_.push_back({wait.start, wait.end});
+    }
+    for (; mark != marks.end(); ++mark) pauses_.push_back({mark->time, mark->time});
+    pauses_.push_back({INT64_MAX, INT64_MAX});
+  }
+
+  void close(std::int64_t end) {
+    const std::size_t first = pending_.size();
+    times_.drain([&](std::uint32_t slot, std::int64_t time) {
+      pending_.push_back({end, slot == 0 ? Stretch::outside : regions_.key_of(slot - 1), time});
+    });
+    // So that their block needs no sorting.
+    std::ranges::sort(std::span(pending_).subspan(first), {}, [](const Stretch& one) { return one.order()[1]; });
+    if (pending_.size() >= scan::Spool<Stretch>::block_records) historian_.stretches.add(key_, pending_);
+  }
+
+  Historian& historian_;
+  const trace::Regions& regions_;
+  scan::Spools<Stretch>::Key key_;
+  std::vector<trace::Window> pauses_;
+  base::DenseSums<std::int64_t> times_;  ///< Since the last pause, by `Owners::slot_of`.
+  std::vector<Stretch> pending_;
+};
 
 Historian::Historian(const scan::Scanner& scanner, const match::Waits& waits)
     : Consumer({{.owners = scan::OwnerDetail::switches}, match::all_threads(scanner)}),
       stretches(scanner.scratch()),
       scanner_(scanner),
+      waits_(waits.by_location),
       marks_(scanner.scratch()) {
   const match::Matcher& matcher = waits.matcher;
   const std::size_t locations = scanner.crew().leads() ? matcher.facts().size() : 0;
-  scanner.in_parallel(locations, waits.by_location.bytes(), [&](std::size_t index, unsigned /*thread*/) {
+  scanner.in_parallel(locations, waits_.bytes(), [&](std::size_t index, unsigned /*thread*/) {
     const auto location = static_cast<std::uint32_t>(index);
-    scan::Spools<Mark>::Writer marks(marks_);
-    scan::Spools<Stretch>::Writer out(stretches);
     if (const auto& span = matcher.facts()[location].span; span && span->from > matcher.span().from) {
-      out.add({location, 0}, {span->from, Stretch::late_start, span->from - matcher.span().from});
+      std::vector<Stretch> before{{span->from, Stretch::late_start, span->from - matcher.span().from}};
+      stretches.add({location, 0}, before);
     }
-    waits.by_location.at({location, 0}).each([&](const match::Wait& wait) {
-      marks.add({location, 0}, {wait.start});
-      marks.add({location, 0}, {wait.end});
-      marks.add({wait.peer, 0}, {wait.end});
-      out.add({location, 0}, {wait.end, Stretch::waiting, wait.end - wait.start});
-    });
+    scan::Spools<Mark>::Writer marks(marks_);
+    waits_.at({location, 0}).each([&](const match::Wait& wait) { marks.add({wait.peer, 0}, {wait.end}); });
     marks.flush();
-    out.flush();
   });
 }
 
-void Historian::process(const scan::Piece& piece) {
-  const auto& frames = piece.owners.frames;
-  if (frames.empty()) return;
-  const std::pair<std::uint32_t, std::uint32_t> key{piece.location->index, 0};
-  const std::vector<Mark> marks = marks_.around(key, frames[0].begin, frames[0].end);
-  if (marks.empty()) return;
-  const trace::Regions& regions = scanner_.archive().regions();
-  scan::Spools<Stretch>::Writer out(stretches);
-  // The piece's regions, each with its time since the last mark; and those of them that have any.
-  base::KeyIndex met;
-  std::vector<Stretch> since_mark;
-  std::vector<std::uint32_t> place_by_frame;
-  place_by_frame.reserve(frames.size());
-  for (const scan::Frame& frame : frames) {
-    const bool is_outside = place_by_frame.empty();
-    place_by_frame.push_back(met.number_of({is_outside ? match::no_index : frame.region, 0}));
-    if (met.size() > since_mark.size())
-      since_mark.push_back({.what = is_outside ? Stretch::outside : regions.key_of(frame.region)});
-  }
-  std::vector<Stretch*> running;
-  const auto close = [&](std::int64_t end) {
-    // In order, so that their block needs no sorting.
-    std::ranges::sort(running, {}, [](const Stretch* one) { return static_cast<std::int64_t>(one->what); });
-    for (Stretch* one : running) out.add(key, {end, one->what, std::exchange(one->time, 0)});
-    running.clear();
-  };
-  auto mark = marks.begin();
-  piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
-    while (from < to && mark != marks.end()) {
-      if (const std::int64_t until = std::min(to, mark->time); until > from) {
-        Stretch& stretch = since_mark[place_by_frame[frame]];
-        if (stretch.time == 0) running.push_back(&stretch);
-        stretch.time += until - std::exchange(from, until);
-      }
-      if (mark->time <= to) close(mark++->time);
-    }
-  });
-  if (mark != marks.end()) close(mark->time);
-  out.flush();
+void Historian::prepare() {
+  waits_.send_to_readers(scanner_.crew());
+  marks_.send_to_readers(scanner_.crew());
+}
+
+std::unique_ptr<scan::Worker> Historian::make_worker(unsigned /*thread*/) {
+  return std::make_unique<StretchWriter>(*this);
 }
 
 }  // namespace otfmill::analysis

@@ -9,29 +9,30 @@ namespace otfmill::analysis {
 /// The time that a location spent on one thing, between two such moments.
 struct Stretch {
   /// In place of a region's key.
-  enum : std::uint64_t { outside = UINT64_MAX - 2, late_start, waiting };
+  enum : std::uint64_t { outside = UINT64_MAX - 1, late_start };
 
   std::int64_t end = 0;
   std::uint64_t what = 0;
   std::int64_t time = 0;
 
-  [[nodiscard]] scan::SortKey order() const {
-    return {end, what == waiting ? INT64_MAX : static_cast<std::int64_t>(what), time};
-  }
+  [[nodiscard]] scan::SortKey order() const { return {end, static_cast<std::int64_t>(what), time}; }
 };
 
 class Historian final : public scan::Consumer {
  public:
   Historian(const scan::Scanner& scanner, const match::Waits& waits);
 
-  void prepare() override { marks_.send_to_readers(scanner_.crew()); }
-  void process(const scan::Piece& piece) override;
+  void prepare() override;
+  std::unique_ptr<scan::Worker> make_worker(unsigned thread) override;
   void finish() override { stretches.gather(scanner_.crew()); }
 
-  /// By location, on the leader. A wait is a stretch, but so is what the location was in meanwhile.
+  /// By location, on the leader. The time of its own waits is in none.
   scan::Spools<Stretch> stretches;
 
  private:
+  class StretchWriter;
+
+  /// The end of another location's wait for this one.
   struct Mark {
     std::int64_t time;
 
@@ -39,6 +40,7 @@ class Historian final : public scan::Consumer {
   };
 
   const scan::Scanner& scanner_;
+  scan::Spools<match::Wait> waits_;
   scan::Spools<Mark> marks_;
 };
 

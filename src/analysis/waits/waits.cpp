@@ -203,10 +203,17 @@ Step start_second_pass(scan::Scanner& scanner, const match::Waits& waits, const 
       return WaitRows(scanner, waits, settings).paths(paths.result());
     };
   }
-  return [&scanner, &waits, settings, choice, &historian = scanner.add<Historian>(waits)] {
-    return WaitRows(scanner, waits, settings)
-        .causes(find_causes(scanner, waits, std::move(historian.stretches), choice));
-  };
+  auto& historian = scanner.add<Historian>(waits);
+  const auto causes = std::make_shared<Causes>();
+  return after_next_pass([&scanner, &waits, &historian, settings, choice, causes]() -> Step {
+    const bool& is_done = scanner.defer(
+        3 * waits.by_location.bytes() + historian.stretches.bytes(),
+        [&, choice, causes] { *causes = find_causes(scanner, waits, std::move(historian.stretches), choice); });
+    return [&scanner, &waits, &is_done, settings, causes]() -> std::optional<Result> {
+      if (!is_done) return std::nullopt;
+      return WaitRows(scanner, waits, settings).causes(std::move(*causes));
+    };
+  });
 }
 
 }  // namespace
@@ -218,7 +225,7 @@ Start start_waits(const WaitsSettings& settings) {
     if (settings.by < WaitsBy::path)
       return [&scanner, &waits, settings] { return WaitRows(scanner, waits, settings).totals(); };
     waits.keep_each();
-    return in_second_pass([&scanner, &waits, settings] { return start_second_pass(scanner, waits, settings); });
+    return after_next_pass([&scanner, &waits, settings] { return start_second_pass(scanner, waits, settings); });
   };
 }
 

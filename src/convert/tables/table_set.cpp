@@ -118,6 +118,7 @@ void start_tables(std::span<ChosenTable> tables, scan::Scanner& scanner, scan::P
   }
   scanner.add<scan::PerThread>(
       scan::Needs{.contents = contents,
+                  .order = scan::Order::in_blocks,
                   .splits = std::ranges::none_of(
                       tables, [](const ChosenTable& table) { return table.kind->needs_whole_locations(); })},
       std::move(make_worker));

@@ -31,7 +31,9 @@ Devices::Devices(const trace::Archive& archive)
     const trace::Region& region = regions_[index];
     const bool marks_idling = regions_.name(index) == "COMPUTE IDLE" || regions_.name(index) == "GPU IDLE";
     const bool waits = region.role == RegionRole::barrier || region.role == RegionRole::implicit_barrier;
-    const bool no_work = marks_idling || waits || region.role == RegionRole::artificial ||
+    const bool copies =
+        region.role == RegionRole::data_transfer || regions_.name(index).starts_with("!$omp targetupdate");
+    const bool no_work = marks_idling || waits || copies || region.role == RegionRole::artificial ||
                          region.paradigm == Paradigm::measurement_system;
     // These roles are the constructs of OpenMP.
     const Kind work =

@@ -248,3 +248,9 @@ def test_known_figures_of_real_traces():
     # Its host writes the copies, as otf2-print shows.
     xeon_phi = analysed("gpu", real_trace("scorep1.3-xeonphi-jacobi"), "--by", "transfer")
     assert cells(xeon_phi, "direction", "transfers") == [("host_to_device", 404), ("device_to_host", 404)]
+
+
+def test_regions_that_stand_for_copies_are_no_kernels():
+    trace = real_trace("scorep1.3-xeonphi-jacobi")
+    assert not any("targetupdate" in row["name"] for row in analysed("gpu", trace, "--by", "kernel"))
+    assert "bytes are not known" in otfmill("gpu", trace).stdout

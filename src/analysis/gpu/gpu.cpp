@@ -142,6 +142,11 @@ Result gpu_result(const scan::Scanner& scanner, const DeviceUse& use, GpuBy by) 
   if (const std::uint64_t count = use.sums().unfinished_copies; count > 0 && by != GpuBy::kernel)
     result.notes.push_back({NoteKind::distortion, base::counted(count, "transfer") +
                                                       " without a completion: counted with bytes, but no time."});
+  CopySums copies;
+  for (const DeviceSums& device : use.sums().devices) copies.add(copies_of(device));
+  if (copies.transfers > 0 && copies.bytes == 0 && by != GpuBy::kernel)
+    result.notes.push_back(
+        {NoteKind::assumption, "The trace gives every copy a size of 0, so their bytes are not known."});
   return result;
 }
 

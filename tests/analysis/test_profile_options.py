@@ -7,6 +7,7 @@ import pytest
 from support.archives import Archive
 from support.programs import otfmill
 from support.results import analysed, cells
+from support.sampling import Contexts
 from support.tables import convert, rows
 from support.traces import PARTIAL_TRACE, real_trace
 
@@ -59,6 +60,18 @@ def test_the_gate(tmp_path, work, limit, status):
     result = otfmill("profile", after, "--against", before, "--fail-above", limit, "-o", output, status=status)
     assert ("grew by more than" in result.stderr) == (status == 3)
     assert "MPI_Init" in output.read_text()
+
+
+def test_a_gate_refuses_a_window_that_hides_the_growth(tmp_path):
+    before, after = write_run(tmp_path / "before", 1000), write_run(tmp_path / "after", 2000)
+    refusal = otfmill("profile", after, "--against", before, "--fail-above=5%", "--to=800ns", status=2).stderr
+    assert "window ends before the run" in refusal
+
+
+def test_each_says_that_a_sampled_function_has_no_calls(tmp_path):
+    archive = Archive()
+    Contexts(archive, 10).sample(archive.location(), 5, "main solve")
+    assert "only sampled" in otfmill("profile", archive.write(tmp_path), "--each", "solve").stdout
 
 
 def test_a_gate_with_nothing_to_compare_does_not_pass(tmp_path):

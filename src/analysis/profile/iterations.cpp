@@ -142,6 +142,11 @@ Result iteration_rows(const scan::Scanner& scanner, const std::vector<Iteration>
                          table::only_if(mean > 0, static_cast<double>(one.most) / mean), slowest.process_name,
                          slowest.rank);
   }
+  if (iterations.empty() && !scanner.archive().calling_contexts().empty()) {
+    result.notes.push_back({NoteKind::no_data,
+                            "No data: a function that was only sampled has no calls. Take an MPI call that each "
+                            "iteration makes, or --bins."});
+  }
   if (!iterations.empty() && iterations.front().processes != iterations.back().processes) {
     result.notes.push_back(
         {NoteKind::distortion, "The processes make different numbers of these calls, so a row may mix iterations."});

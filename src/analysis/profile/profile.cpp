@@ -27,20 +27,25 @@ Start configure_profile(const Arguments& arguments) {
   const ProfileSettings asked{{arguments.choice<ProfileBy>("by"), arguments.whole_number("bins")},
                               arguments.has("outside")};
   const bool compares = arguments.has("against");
-  allowed_growth(arguments);
+  const bool is_gate = allowed_growth(arguments).has_value();
   if (asked.bins > 0 && compares) throw UsageError("two runs cannot be compared bin by bin: their bins differ");
   if (arguments.has("each")) {
     if (asked.by != ProfileBy::name || asked.bins > 0 || asked.outside || compares)
       throw UsageError("--each has rows of its own: it does not go with --by, --bins, --outside or --against");
     return start_iterations(arguments.all("each")[0]);
   }
-  return [asked, compares, for_people = arguments.for_people()](scan::Scanner& scanner) -> Step {
+  return [asked, compares, is_gate, for_people = arguments.for_people()](scan::Scanner& scanner) -> Step {
     ProfileSettings settings = asked;
     settings.outside |= for_people && shows_outside_unasked(scanner.filter());
-    return [step = start_profile(settings)(scanner), runtime = compares ? &scanner.shared<Runtime>() : nullptr] {
+    return [&scanner, is_gate, step = start_profile(settings)(scanner),
+            runtime = compares ? &scanner.shared<Runtime>() : nullptr] {
       std::optional<Result> result = step();
-      if (const auto span = runtime != nullptr ? runtime->span() : std::nullopt; span && result)
-        result->runtime_ns = span->length();
+      const auto span = runtime != nullptr ? runtime->span() : std::nullopt;
+      if (span && is_gate && span->to == scanner.filter().window.to) {
+        throw UsageError(scanner.archive().path() +
+                         ": the time window ends before the run does, so --fail-above cannot see it grow");
+      }
+      if (span && result) result->runtime_ns = span->length();
       return result;
     };
   };

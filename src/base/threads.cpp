@@ -48,8 +48,8 @@ void run_on_threads(unsigned threads, const std::function<void(unsigned)>& work,
         for (unsigned thread = 1; thread < threads; ++thread)
           others.emplace_back([&, thread] { guarded([&] { work(thread); }); });
       } catch (const std::system_error& error) {
-        throw LimitError(fmt::format("the system allows only {} of {} threads ({}); ask for fewer", others.size() + 1,
-                                     threads, error.code().message()));
+        throw LimitError(fmt::format("the system allows only {} of {} threads ({}); ask for fewer with -j",
+                                     others.size() + 1, threads, error.code().message()));
       }
       work(0);
     });

@@ -54,6 +54,11 @@ void ArchiveWriter::change_property(std::string_view name, std::string_view valu
   }
 }
 
+void ArchiveWriter::set_property(std::string_view name, std::string_view value) {
+  std::erase_if(anchor_.properties, [&](const auto& property) { return property.first == name; });
+  if (!value.empty()) anchor_.properties.emplace_back(name, value);
+}
+
 void ArchiveWriter::finish(std::span<const format::Record> records,
                            const std::function<std::optional<std::uint64_t>(LocationId)>& events_written) {
   format::ChunkWriter definitions(paths_.definitions(), anchor_.definition_chunk_bytes);

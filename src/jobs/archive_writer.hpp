@@ -24,6 +24,8 @@ class ArchiveWriter {
 
   /// Does nothing if the anchor has no such property.
   void change_property(std::string_view name, std::string_view value);
+  /// Replaces any of that name. An empty value only removes it.
+  void set_property(std::string_view name, std::string_view value);
 
   /// `events_written` gives each location's count, or nothing if `events_of` was not used for it. `records` are
   /// global definitions and markers.

@@ -84,14 +84,16 @@ class Channel {
            std::any_of(ends.begin() + 1, end, [&](const Operation& later) { return later.bytes == other.bytes; });
   }
 
-  /// Or else the receive waited for the next send, though this one was there already.
+  /// Or else the receive waited for a later send, though this one was there already.
   [[nodiscard]] bool has_lost_its_receive(std::size_t ahead) const {
     const Operation& receive = receives_.front();
     if (later_one_fits(sends_, ahead, receive)) return true;
-    if (sends_.size() < 2 || sends_[1].bytes != sends_[0].bytes) return false;
-    const std::int64_t next_send = sends_[1].posting.start;
-    return sends_[0].posting.end < receive.completing.start && next_send <= receive.time &&
-           next_send - receive.completing.start > receive.time - next_send;
+    const std::size_t known = std::min(ahead + 1, sends_.size());
+    std::size_t later = 0;
+    while (later < known && sends_[later].posting.end < receive.completing.start) ++later;
+    if (later == 0 || later == known || sends_[later].bytes != sends_[0].bytes) return false;
+    const std::int64_t start = sends_[later].posting.start;
+    return start <= receive.time && start - receive.completing.start > receive.time - start;
   }
 
   [[nodiscard]] bool has_lost_its_send(std::size_t ahead) const {

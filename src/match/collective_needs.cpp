@@ -27,6 +27,10 @@ bool has_sizes_by_rank(CollectiveOp operation) {
   return std::ranges::count(std::array{gatherv, scatterv, allgatherv, alltoallv, alltoallw}, operation) > 0;
 }
 
+bool is_root(const trace::Locations& locations, const Operation& part) {
+  return part.peer != no_index && locations[part.peer].process == locations[part.posting.location].process;
+}
+
 }  // namespace
 
 bool needs_all(const Operation& part) {
@@ -37,14 +41,22 @@ bool needs_all(const Operation& part) {
 
 bool ends_too_early(const trace::Archive& archive, std::span<const Operation> parts) {
   const Operation& first = parts[0];
-  const auto receives = [](const Operation& part) { return part.bytes_received > 0; };
-  const bool exchanges = !has_sizes_by_rank(first.operation()) && std::ranges::all_of(parts, receives);
-  if (!needs_all(first) || (first.operation() != CollectiveOp::barrier && !exchanges) ||
+  const WaitPattern pattern = pattern_of(first);
+  const bool from_root = pattern == WaitPattern::late_broadcast;
+  const bool to_root = pattern == WaitPattern::early_reduce;
+  if (!(needs_all(first) || from_root || to_root) || has_sizes_by_rank(first.operation()) ||
       archive.communicators().is_inter({first.communicator}))
     return false;
-  const auto entry = [](const Operation& part) { return part.posting.start; };
-  const std::int64_t last_entry = entry(*std::ranges::max_element(parts, {}, entry));
-  return std::ranges::any_of(parts, [&](const Operation& part) { return part.completing.end < last_entry; });
+  std::int64_t last_entry = INT64_MIN;
+  std::int64_t first_return = INT64_MAX;
+  for (const Operation& part : parts) {
+    const bool gives = !from_root || is_root(archive.locations(), part);
+    const bool takes = !to_root || is_root(archive.locations(), part);
+    if (gives) last_entry = std::max(last_entry, part.posting.start);
+    if (takes && (part.bytes_received > 0 || pattern == WaitPattern::wait_at_barrier))
+      first_return = std::min(first_return, part.completing.end);
+  }
+  return first_return < last_entry;
 }
 
 std::size_t CollectiveNeeds::group_of(const Operation& part) const {
@@ -52,11 +64,6 @@ std::size_t CollectiveNeeds::group_of(const Operation& part) const {
                                                                archive_.locations()[part.posting.location])
              ? 1
              : 0;
-}
-
-bool CollectiveNeeds::is_root(const Operation& part) const {
-  return part.peer != no_index &&
-         archive_.locations()[part.peer].process == archive_.locations()[part.posting.location].process;
 }
 
 std::optional<WaitPattern> CollectiveNeeds::take(std::span<const Operation> parts) {
@@ -68,7 +75,7 @@ std::optional<WaitPattern> CollectiveNeeds::take(std::span<const Operation> part
                std::ranges::any_of(parts, &Operation::bytes_received);
   for (auto& givers : givers_) givers.clear();
   for (const Operation& part : parts) {
-    if (pattern_ == WaitPattern::late_broadcast ? is_root(part) : !has_sizes_ || part.bytes > 0)
+    if (pattern_ == WaitPattern::late_broadcast ? is_root(archive_.locations(), part) : !has_sizes_ || part.bytes > 0)
       givers_[group_of(part)].push_back(&part);
   }
   // Of two that enter at once, the first location counts as the latest.
@@ -80,8 +87,9 @@ std::optional<WaitPattern> CollectiveNeeds::take(std::span<const Operation> part
 
 std::span<const Operation* const> CollectiveNeeds::needed_by(const Operation& part) {
   if (has_sizes_ && part.bytes_received == 0) return {};
-  if (pattern_ == WaitPattern::late_broadcast ? part.peer == no_index
-                                              : pattern_ == WaitPattern::early_reduce && !is_root(part))
+  if (pattern_ == WaitPattern::late_broadcast
+          ? part.peer == no_index
+          : pattern_ == WaitPattern::early_reduce && !is_root(archive_.locations(), part))
     return {};
   // In an inter-communicator each group waits for the other one.
   std::span<const Operation* const> givers = givers_[is_inter_ ? 1 - group_of(part) : 0];

@@ -26,7 +26,6 @@ class CollectiveNeeds {
 
  private:
   [[nodiscard]] std::size_t group_of(const Operation& part) const;
-  [[nodiscard]] bool is_root(const Operation& part) const;
 
   const trace::Archive& archive_;
   WaitPattern pattern_{};

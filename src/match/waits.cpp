@@ -59,6 +59,14 @@ Waits::Waits(scan::Scanner& scanner)
   });
 }
 
+std::vector<bool> Waits::workers() const {
+  std::vector<bool> is_worker(scanner_.archive().locations().size());
+  for (const Total& total : totals) {
+    if (total.pattern == WaitPattern::idle_thread) is_worker[total.location] = true;
+  }
+  return is_worker;
+}
+
 void Waits::find_candidates() {
   std::deque<CandidateFinder> finders;
   for (unsigned thread = 0; thread < scanner_.threads(); ++thread)

@@ -28,6 +28,9 @@ class Waits {
     return *this;
   }
 
+  /// By location: whether it idles between OpenMP teams. Only the leader knows.
+  [[nodiscard]] std::vector<bool> workers() const;
+
   Matcher& matcher;
 
   // Only the leader has these.

@@ -20,7 +20,9 @@ struct FirstTimes {
 
   [[nodiscard]] bool are_late(const trace::Clock& clock) const {
     const trace::Int128 end = std::max(trace::Int128{clock.origin.value} + clock.length, trace::Int128{last});
-    return first > trace::Int128{clock.ticks_per_second} * 3600 && first > 100 * (end - first);
+    const trace::Int128 hours = first / (trace::Int128{clock.ticks_per_second} * 3600);
+    // A real call may well last for hours, but hardly for a week.
+    return hours > 0 && first > (hours < 7 * 24 ? 10'000 : 100) * (end - first);
   }
 
   std::uint64_t first = UINT64_MAX;

@@ -12,8 +12,8 @@ namespace otfmill::scan {
 /// Tells a clock that starts at 0 from a tracer that wrote 0 for a time that it did not know. Thread-safe.
 class LateStart {
  public:
-  /// The run's first time other than 0, if no location has one before the last hundredth of the run, and that is more
-  /// than an hour in. `own_ticks` are those of a piece with a 0; they mostly spare the look at the other locations.
+  /// The run's first time other than 0, if all those lie in a tiny last part of the run. `own_ticks` are those of a
+  /// piece with a 0; they mostly spare the look at the other locations.
   std::optional<Ticks> find(const trace::Archive& archive, std::span<const std::uint64_t> own_ticks);
 
  private:

@@ -188,11 +188,14 @@ std::vector<bool> Scanner::damaged_processes() const {
     return filter_.locations[location.index] != 0 && location.type != LocationType::metric;
   };
   std::vector<bool> damaged(locations.processes().size());
+  const auto mark = [&](LocationId id) {
+    if (const trace::Location& location = *locations.find(id); counts(location)) damaged[location.process] = true;
+  };
   for (const auto& [id, events] : found.survivors) {
-    const trace::Location& location = *locations.find(id);
-    const auto sound = found.sound_until.find(id);
-    if (counts(location) && (sound == found.sound_until.end() || sound->second < filter_.window.to))
-      damaged[location.process] = true;
+    if (!found.sound_until.contains(id)) mark(id);
+  }
+  for (const auto& [id, time] : found.sound_until) {
+    if (time < filter_.window.to) mark(id);
   }
   const auto is_sound = [&](const trace::Location& location) {
     return counts(location) && location.declared_events > 0 && !damaged[location.process];

@@ -91,7 +91,8 @@ class Spool {
     [[nodiscard]] std::span<const T> ready() const { return {next_, end_}; }
 
     void skip(std::size_t count) {
-      if ((next_ += count) == end_) refill();
+      next_ += count;
+      if (next_ == end_) refill();
     }
     void pop() { skip(1); }
 

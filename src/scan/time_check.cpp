@@ -81,8 +81,8 @@ bool TimeCheck::follow(const ScanPlan& plan, PieceDecoder& decoder, const ReadAh
     const trace::ClockCorrection& correction = piece.local->correction();
     return range.contains(correction.correct(*extremes.first)) && range.contains(correction.correct(*extremes.second));
   };
-  if (*extremes.first == 0 && !late_start_ && (late_start_ = plan.late_start->find(archive, ticks)))
-    sane_ = {late_start_->value / 2, archive.clock().origin.value + reach_of(archive.clock())};
+  if (*extremes.first == 0 && !late_start_) late_start_ = plan.late_start->find(archive, ticks);
+  if (late_start_) sane_ = {late_start_->value / 2, archive.clock().origin.value + reach_of(archive.clock())};
   if (late_start_ || !lies_in(declared_run(archive.clock()))) {
     if (!sane_) sane_ = find_sane_range(archive.clock(), piece, location.fresh());
     if (!lies_in(*sane_)) return replace_wild_times(decoder.anomalies());

@@ -6,6 +6,7 @@
 
 #include "format/limits.hpp"
 #include "otfmill/error.hpp"
+#include "trace/earlier_damage.hpp"
 
 namespace otfmill::trace {
 
@@ -23,6 +24,7 @@ Archive::Archive(ArchiveHead head, OpenOptions options)
       communicators_(definitions_, locations_),
       calling_contexts_(definitions_, regions_) {
   check_definitions();
+  findings_.sound_until = read_earlier_damage(anchor_, locations_);
 }
 
 Definitions Archive::read_definitions(ArchiveHead& head) {

@@ -72,7 +72,8 @@ struct Findings {
   std::vector<Damage> damage;
   /// For each location that has lost events to damage: how many of its events were read.
   std::map<LocationId, std::uint64_t> survivors;
-  /// For those of them that have any events: the time of the last one before the first damage.
+  /// For those of them that have any events: the time of the last one before the first damage. In a cut, also
+  /// for those that were damaged in its source.
   std::map<LocationId, std::int64_t> sound_until;
 
   void add(Anomaly anomaly, LocationId location = {}, std::optional<std::int64_t> time_ns = {},

@@ -77,6 +77,12 @@ base::Notes warnings(const Archive& archive, const Findings& findings) {
   const std::vector<Damage>& damage = findings.damage;
   base::Notes notes;
   if (!findings.survivors.empty()) notes.push_back({NoteKind::missing, describe_losses(archive.locations(), findings)});
+  std::set<std::uint32_t> cut_short;
+  for (const auto& [id, time] : archive.findings().sound_until) cut_short.insert(archive.locations().find(id)->index);
+  if (!cut_short.empty()) {
+    notes.push_back({NoteKind::missing, "this is a cut of a damaged trace; incomplete: " +
+                                            name_locations(archive.locations(), cut_short)});
+  }
   for (std::size_t i = 0; i < std::min(damage.size(), most_shown); ++i)
     notes.push_back({NoteKind::damage, fmt::format("{}; lost: {}", damage[i].message(), damage[i].loss)});
   if (damage.size() > most_shown) {

@@ -8,7 +8,7 @@ import pytest
 from support import mpi_calls as mpi
 from support.archives import Archive
 from support.handmade import write_by_hand
-from support.programs import otfmill
+from support.programs import otfmill, run
 
 ANALYSES = ["profile", "comm", "waits", "critical-path", "energy"]
 
@@ -63,7 +63,8 @@ def test_an_absent_rank_makes_no_imbalance(three_ranks):
     assert (work["mean_ns"], work["excess_ns"]) == (10**11, 0)
 
 
-def test_a_rank_that_is_cut_short_makes_no_imbalance(tmp_path):
+@pytest.mark.parametrize("repaired", [False, True])
+def test_a_rank_that_is_cut_short_makes_no_imbalance(repaired, tmp_path):
     """Each rank works for 90 of every 100, ten times. The file of the last ends about halfway."""
     archive = Archive()
     for thread in archive.ranks(3):
@@ -73,12 +74,16 @@ def test_a_rank_that_is_cut_short_makes_no_imbalance(tmp_path):
     trace = archive.write(tmp_path)
     events = trace.with_suffix("") / "2.evt"
     os.truncate(events, events.stat().st_size // 2)
+    if repaired:
+        otfmill("cut", trace, "--salvage", "-o", tmp_path / "repaired")
+        trace = tmp_path / "repaired/traces.otf2"
+        run("otf2-print", "--silent", trace)
     rows, notes = result("profile", trace, "--salvage")
     work = row_of("work", rows)
     assert (work["min_ns"], work["mean_ns"], work["imbalance"]) == (900, 900, 1)
-    assert 2 * 900 < work["self_ns"] < 3 * 900 and "but not in means" in notes
-    (run,), _ = result("efficiency", trace, "--salvage")
-    assert (run["load_balance"], run["parallel_efficiency"]) == (1, 0.9)
+    assert 2 * 900 < work["self_ns"] < 3 * 900 and "but not in means" in notes and "incomplete: rank 2" in notes
+    (factors,), _ = result("efficiency", trace, "--salvage")
+    assert (factors["load_balance"], factors["parallel_efficiency"], factors["transfer_efficiency"]) == (1, 0.9, None)
     assert row_of("work", result("critical-path", trace, "--salvage")[0])["mean_ns"] == 900
 
 

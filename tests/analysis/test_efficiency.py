@@ -59,7 +59,7 @@ def test_a_relay_loses_time_to_serialisation_and_transfer(tmp_path):
 def test_waiting_at_a_barrier_is_imbalance_and_not_serialisation(tmp_path):
     trace = with_barrier(tmp_path / "trace", 90, 30, 30)
     assert factors(trace) == pytest.approx([50 / 100, 50 / 90, 90 / 100, 1, 90 / 100, 1])
-    assert factors(trace, "--ranks", "1-2")[:3] == pytest.approx([0.3, 1, 0.3])
+    assert factors(trace, "--ranks", "1-2")[:5] == pytest.approx([0.3, 1, 0.3, None, 0.9])
 
 
 def test_waiting_in_a_scan_is_not_transfer(tmp_path):

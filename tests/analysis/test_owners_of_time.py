@@ -204,12 +204,21 @@ def test_a_zero_among_times_since_1970_is_wild_though_the_run_is_declared_from_i
     assert positive(result("profile", trace), "self_ns") == {"work": 190}
 
 
+def test_ten_hours_in_one_call_are_not_wild(tmp_path):
+    archive = Archive(ticks_per_second=1)
+    thread = archive.location()
+    thread.leaf("solve", 0, 36_000)
+    for start in range(36_000, 36_060, 3):
+        thread.leaf("write", start, start + 3)
+    assert positive(result("profile", archive.write(tmp_path)), "self_ns")["solve"] == 36_000 * 10**9
+
+
 def test_long_calls_that_all_begin_at_zero_are_not_wild(tmp_path):
     archive = Archive(ticks_per_second=1)
     for thread in archive.ranks(2):
         with thread.call("main", 0, 100_000):
-            thread.leaf("save", 99_990, 99_999)
-    assert positive(result("profile", archive.write(tmp_path)), "self_ns")["main"] == 2 * 99_991 * 10**9
+            thread.leaf("save", 99_998, 99_999)
+    assert positive(result("profile", archive.write(tmp_path)), "self_ns")["main"] == 2 * 99_999 * 10**9
 
 
 def test_a_declared_length_that_is_too_short_makes_no_time_wild(tmp_path):

@@ -5,7 +5,7 @@ import shlex
 
 from support.archives import Archive
 from support.mpi_calls import collective, receive, send
-from support.programs import otfmill
+from support.programs import SAMPLE, otfmill
 from support.traces import PARTIAL_TRACE, real_trace
 
 MS = 1_000_000
@@ -41,6 +41,29 @@ def test_an_imbalance_is_blamed_on_the_busy_ranks_and_their_function(tmp_path):
     # Not solve, which is longer on the path.
     assert rows[2]["finding"].startswith("barrier_option_pricing takes 40.0 ms on the critical path, 20.0 ms more")
     assert [round(row["share_percent"], 1) for row in rows[:3]] == [22.2] * 3
+
+
+def test_poor_load_balance_is_named_though_transfer_is_worse(tmp_path):
+    archive = Archive()
+    for location, work in zip(archive.ranks(4), (20, 20, 1, 1), strict=True):
+        location.leaf("solve", 0, work * MS)
+        collective(location, "barrier", work * MS, 100 * MS)
+    finding = said(archive.write(tmp_path))["Efficiency"]
+    assert "weakest factor is transfer, 20%" in finding
+    assert "ranks 0-1 work for up to 20.0 ms, 1.90 times the mean" in finding
+
+
+def test_waiting_for_an_unselected_rank_is_not_called_serialisation(tmp_path):
+    finding = said(overloaded(tmp_path / "trace"), "--ranks", "0,3")["Efficiency"]
+    assert "weakest factor is communication, 56%" in finding and "not selected" in finding
+
+
+def test_the_largest_cost_is_not_the_start_of_mpi():
+    assert said(SAMPLE)["Largest cost"].startswith("MPI_Waitall takes")
+
+
+def test_names_that_differ_only_in_numbers_get_a_hint_to_merge_them():
+    assert "--merge 'LoadWorker (*)'" in said(real_trace("lo2s1.2-rome"))["Largest cost"]
 
 
 def test_a_balanced_window_has_no_weak_factor(tmp_path):

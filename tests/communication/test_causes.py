@@ -128,6 +128,39 @@ def test_a_lost_receive_does_not_shift_the_later_pairs(tmp_path):
     assert "clocks" not in notes
 
 
+@pytest.mark.parametrize("lost", [{3}, {3, 4}, {0, 1, 2, 7}], ids=str)
+def test_times_tell_which_of_equal_messages_lost_their_receives(lost, rows):
+    archive = Archive()
+    first, second = archive.ranks(2)
+    for turn in range(12):
+        send(first, 100 * turn + 90, 100 * turn + 91, to=1)
+        if turn not in lost:
+            receive(second, 100 * turn + 50, 100 * turn + 92, source=0)
+    assert rows(archive, "count wait_ns") == [(12 - len(lost), 40 * (12 - len(lost)))]
+
+
+@pytest.mark.parametrize(("operation", "root"), [("bcast", 1), ("reduce", 0)])
+@pytest.mark.parametrize("size", [0, 8])
+def test_data_that_arrives_before_it_is_sent_shows_skewed_clocks(operation, root, size, tmp_path):
+    archive = Archive()
+    for location, start in zip(archive.ranks(2), (10, 400), strict=True):
+        collective(location, operation, start, start + 3, root=root, sent=size, received=size)
+    assert ("clocks" in analyse("waits", archive.write(tmp_path))[1]) == (size > 0)
+
+
+def test_a_worker_that_wakes_late_is_not_taken_for_computation(rows):
+    archive = Archive()
+    team(archive, setup=20, solving=(10, 30), end=100, waking=(0, 40))
+    assert rows(archive, "name path_ns", command="critical-path")[:2] == [("(OpenMP fork and join)", 40), ("solve", 30)]
+
+
+def test_the_path_of_a_real_run_with_workers_and_devices_is_whole():
+    path, _ = analyse("critical-path", real_trace("scorep1.4-mpi-cuda-jacobi"))
+    assert path.path_percent.sum() == pytest.approx(100)
+    causes, _ = analyse("waits", real_trace("scorep1.4-mpi-cuda-jacobi"), "--by", "cause", "--level", "threads")
+    assert "(OpenMP fork and join)" in set(causes.name)
+
+
 def test_a_lost_send_and_a_lost_receive_do_not_cancel_out(tmp_path):
     archive = Archive()
     first, second = archive.ranks(2)

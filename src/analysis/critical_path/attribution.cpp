@@ -111,6 +111,7 @@ class PathRows {
     const trace::Window window = scanner.filter().window;
     length_ = static_cast<double>(path.waits.matcher.span().within(window).length());
     if (scanner.filter().regions.placeholders) add_late_starts();
+    add_times_before_first_events();
   }
 
   void add(std::uint32_t location, std::uint32_t region, PathTimes times) {
@@ -118,9 +119,7 @@ class PathRows {
     if (region != match::no_index) {
       if (names_[region] != KeptNames::dropped) by_thread_.at(location, names_[region]) += times;
     } else if (scanner_.filter().regions.placeholders) {
-      const bool is_stream =
-          location != lone_threads && scanner_.archive().locations()[location].type == LocationType::accelerator_stream;
-      by_thread_.at(location, is_stream ? texts_.code_of("(on a device, outside kernels)") : names_.outside) += times;
+      by_thread_.at(location, texts_.code_of(name_outside_calls(location))) += times;
     }
   }
 
@@ -154,6 +153,13 @@ class PathRows {
   }
 
  private:
+  [[nodiscard]] std::string_view name_outside_calls(std::uint32_t location) const {
+    if (location == lone_threads) return outside_name;
+    if (scanner_.archive().locations()[location].type == LocationType::accelerator_stream)
+      return "(on a device, outside kernels)";
+    return is_worker_[location] ? fork_name : outside_name;
+  }
+
   void add_late_starts() {
     const match::Matcher& matcher = path_.waits.matcher;
     const trace::Filter& filter = scanner_.filter();
@@ -164,6 +170,23 @@ class PathRows {
         times.working = filter.window.within({matcher.span().from, matcher.facts()[thread].span->from}).length();
       if (thread == path_.late_start.location)
         times.on_path = filter.window.within({path_.late_start.start, path_.late_start.end}).length();
+    }
+  }
+
+  /// A worker or a device may be on the path from when it is given work, though no piece covers that time.
+  void add_times_before_first_events() {
+    const match::Matcher& matcher = path_.waits.matcher;
+    for (const auto& [key, segments] : path_.segments.by_key) {
+      const std::uint32_t location = key.first;
+      const auto& life = matcher.facts()[location].span;
+      if (!life || scanner_.filter().locations[location] == 0 ||
+          matcher.main_threads()[scanner_.archive().locations()[location].process] == location)
+        continue;
+      const trace::Window before = scanner_.filter().window.within({INT64_MIN, life->from});
+      for (const PathSegment& segment : segments.around(INT64_MIN, life->from)) {
+        const std::int64_t time = before.within({segment.start, segment.end}).length();
+        add(location, match::no_index, {time, time});
+      }
     }
   }
 
@@ -206,6 +229,7 @@ class PathRows {
   const KeptNames& names_;
   const match::Roles& roles_;
   std::vector<bool> is_damaged_ = scanner_.damaged_processes();
+  std::vector<bool> is_worker_ = path_.waits.workers();
   double length_;
   base::Int128 in_mpi_ = 0;
   base::Dictionary& texts_ = *scanner_.archive().regions().names();

@@ -50,6 +50,7 @@ class RunTimes {
         for (std::uint32_t process = 0; !by_location.empty() && process < is_left_out.size(); ++process) {
           if (!is_left_out[process]) add(process, by_location);
         }
+        find_lacking_peers();
       };
       is_done_ = &replay_ideally(scanner, matcher, take);
     });
@@ -65,8 +66,25 @@ class RunTimes {
   /// Whether any thread, selected or not, shows the time that it loses.
   bool shows_mpi = false;
   bool shows_threading = false;
+  /// Whether some rank is not selected.
+  bool has_unselected_peers = false;
+  /// Whether some rank lacks events of the run, so that waiting for it cannot be seen.
+  bool has_lost_peers = false;
 
  private:
+  void find_lacking_peers() {
+    const trace::Findings& found = scanner_.report().findings;
+    for (const trace::Location& location : scanner_.archive().locations()) {
+      if (!location.rank) continue;
+      const std::uint32_t main_thread = matcher.main_threads()[location.process];
+      if (main_thread != match::no_index && main_thread != location.index) continue;
+      const auto sound = found.sound_until.find(location.id);
+      has_lost_peers |=
+          main_thread == match::no_index || (sound != found.sound_until.end() && sound->second < matcher.run().to);
+      has_unselected_peers |= scanner_.filter().locations[location.index] == 0;
+    }
+  }
+
   void add(std::uint32_t process, const std::vector<match::ThreadTimes>& by_location) {
     ProcessTimes sums;
     bool is_selected = false;
@@ -140,7 +158,11 @@ base::Notes notes_on(const RunTimes& times) {
   }
   if (!times.shows_mpi && times.processes.size() > 1)
     assume("The trace shows no MPI calls, so what processes lose by waiting for each other is not known.");
-  if (times.shows_mpi && times.ideal.dependencies == 0 && times.processes.size() > 1)
+  if (times.has_lost_peers)
+    assume("Some ranks lack events, so waiting for them cannot be told from transfer or serialisation.");
+  else if (times.has_unselected_peers)
+    assume("Waiting for ranks that are not selected counts as communication, and cannot be told from serialisation.");
+  else if (times.shows_mpi && times.ideal.dependencies == 0 && times.processes.size() > 1)
     assume("The run has no matched message or collective, so transfer cannot be told from serialisation.");
   if (!times.shows_threading && any([](const ProcessTimes& one) { return one.threads > 1; }))
     assume("The trace shows no thread barriers: between its first and last event, a thread counts as working.");
@@ -166,11 +188,11 @@ void add_run_row(const trace::Archive& archive, const RunTimes& times, table::Ba
   const auto processes = static_cast<base::Int128>(times.processes.size());
   const bool knows_useful = times.shows_mpi || times.shows_threading;
   const bool knows_work = times.shows_mpi || (knows_useful && processes == 1);
-  const bool knows_ideal = knows_work && (times.ideal.dependencies > 0 || processes == 1);
+  const bool knows_ideal = knows_work && !times.has_lost_peers && (times.ideal.dependencies > 0 || processes == 1);
   const std::optional<double> parallel = ratio(knows_useful, useful, base::Int128{threads} * runtime);
   rows.add_row(archive.path(), times.processes.size(), threads, runtime, parallel, only_if(knows_useful, 1.0), parallel,
                ratio(knows_work, work, processes * most_work), ratio(knows_work, most_work, runtime),
-               ratio(knows_ideal, most_work, ideal), ratio(knows_ideal, ideal, runtime),
+               ratio(knows_ideal && !times.has_unselected_peers, most_work, ideal), ratio(knows_ideal, ideal, runtime),
                ratio(knows_work, useful * processes, work * threads), only_if(knows_ideal, ideal),
                only_if(knows_useful, base::saturated(useful)));
 }

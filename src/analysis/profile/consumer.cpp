@@ -25,7 +25,8 @@ class Profiler::PieceSummer final : public scan::Worker {
     held_.group = group;
     held_.is_present |= is_thread && piece.size() > 0;
     // A group with damage stays open until it is known whether it counts.
-    held_.pieces += piece.findings.damage.empty() ? 1 : 0;
+    const bool was_damaged = profiler_.scanner_.archive().findings().sound_until.contains(piece.location->id);
+    held_.pieces += piece.findings.damage.empty() && !was_damaged ? 1 : 0;
     ++piece_number_;
     if (!owners.frames.empty() && layout_.window.overlaps(owners.frames[0].begin, owners.frames[0].end)) {
       find_cells(owners, is_thread);
@@ -272,7 +273,8 @@ class Profiler::PieceSummer final : public scan::Worker {
       sums.sampled[counter] |= steps_.by_counter[counter].empty() ? 0 : 1;
     sums.failed_readings += steps_.failed_readings;
     sums.falls += steps_.falls;
-    if ((profiler_.pieces_left_[held_.group] -= held_.pieces) == 0 && layout_.sums_processes()) sums.close(held_.group);
+    profiler_.pieces_left_[held_.group] -= held_.pieces;
+    if (profiler_.pieces_left_[held_.group] == 0 && layout_.sums_processes()) sums.close(held_.group);
   }
 
   Profiler& profiler_;

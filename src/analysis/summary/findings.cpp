@@ -24,6 +24,8 @@ constexpr double least_share = 0.01;
 constexpr double least_cause = 0.1;
 /// A factor of efficiency above this is not named as weak.
 constexpr double good_factor = 0.9;
+/// By POP's measure.
+constexpr double acceptable_factor = 0.8;
 
 constexpr std::array<std::string_view, 9> tables_read{"profile",     "efficiency",    "efficiency_by_process",
                                                       "wait_causes", "critical_path", "gpu_devices",
@@ -115,7 +117,7 @@ std::optional<Finding> efficiency_finding(const Results& results, std::int64_t t
       {"serialisation_efficiency", "serialisation", "ranks would wait for each other in turn on any network"},
       {"transfer_efficiency", "transfer", "time in MPI that is not waiting for a rank, such as for messages or MPI-IO"},
       {"thread_efficiency", "thread efficiency", "threads idle, or wait at barriers"}};
-  if (!run.has("transfer_efficiency"))
+  if (!run.has("serialisation_efficiency"))
     factors.push_back({"communication_efficiency", "communication", "even the busiest rank spends the rest in MPI"});
   std::erase_if(factors,
                 [&](const Factor& one) { return !run.has(one.column) || run.number(one.column) >= good_factor; });
@@ -130,6 +132,10 @@ std::optional<Finding> efficiency_finding(const Results& results, std::int64_t t
     text += fmt::format(
         " Its weakest factor is {}, {}: {}.", weakest.name, percent_text(run.number(weakest.column)),
         weakest.meaning.empty() ? overloaded_text({results, "efficiency_by_process"}) : std::string(weakest.meaning));
+    if (!weakest.meaning.empty() && run.has("load_balance") && run.number("load_balance") < acceptable_factor) {
+      text += fmt::format(" Its load balance is {}: {}.", percent_text(run.number("load_balance")),
+                          overloaded_text({results, "efficiency_by_process"}));
+    }
   }
   for (const base::Note& note : results.at("efficiency").notes) {
     if (note.kind == NoteKind::assumption) text += " " + note.text;
@@ -195,10 +201,14 @@ std::optional<Finding> path_finding(const Results& results) {
   const double time = path.number("path_ns", *worst);
   const double excess = path.number("excess_ns", *worst);
   const double share = excess / time * path.number("path_percent", *worst) / 100;
+  const std::string_view name = path.text("name", *worst);
+  const std::string text =
+      name == late_start_name
+          ? fmt::format("It leads through a process that starts {} after the first", duration_text(time))
+          : fmt::format("{} takes {} on the critical path", label_of(name), duration_text(time));
   return Finding{
       "Critical path",
-      fmt::format("{} takes {} on the critical path, {} more than on average: {} of the trace.",
-                  label_of(path.text("name", *worst)), duration_text(time), duration_text(excess), percent_text(share)),
+      fmt::format("{}, {} more than on average: {} of the trace.", text, duration_text(excess), percent_text(share)),
       share,
       "critical-path",
       "",
@@ -256,9 +266,40 @@ std::optional<Finding> io_finding(const Results& results) {
                  "io"};
 }
 
+/// Some tracers put a process id or a counter in each name.
+std::string merging_hint(const NamedCells& profile, std::size_t row) {
+  constexpr std::size_t many = 16;
+  const auto glob_of = [&](std::size_t index) {
+    std::string glob;
+    for (const char letter : profile.text("name", index)) {
+      const bool is_digit = letter >= '0' && letter <= '9';
+      if (!is_digit || !glob.ends_with('*')) glob += is_digit ? '*' : letter;
+    }
+    return glob;
+  };
+  const std::string glob = glob_of(row);
+  std::size_t alike = 0;
+  double time = 0;
+  for (std::size_t other = 0; other < profile.rows(); ++other) {
+    if (glob_of(other) != glob) continue;
+    ++alike;
+    time += profile.number("self_ns", other);
+  }
+  if (alike < many || time < 2 * profile.number("self_ns", row) || label_of(glob) != glob) return "";
+  return fmt::format(" {} names differ only in their numbers, and take {}: --merge {} makes one of them.",
+                     base::with_separators(alike), percent_text(time / profile.sum("self_ns")), base::shell_word(glob));
+}
+
 std::optional<Finding> cost_finding(const Results& results) {
   const NamedCells profile(results, "profile");
-  const std::size_t row = profile.text("name") == outside_name ? 1 : 0;
+  double outside = 0;
+  double start_and_end = 0;
+  std::size_t row = 0;
+  for (; row < profile.rows(); ++row) {
+    const std::string_view name = profile.text("name", row);
+    if (name != outside_name && name != "MPI_Init" && name != "MPI_Init_thread" && name != "MPI_Finalize") break;
+    (name == outside_name ? outside : start_and_end) += profile.number("self_ns", row);
+  }
   if (row >= profile.rows()) return std::nullopt;
   const double all = std::max(profile.sum("self_ns"), 1.0);
   const auto calls = static_cast<std::uint64_t>(profile.number("calls", row));
@@ -266,8 +307,9 @@ std::optional<Finding> cost_finding(const Results& results) {
       fmt::format("{} takes {} of self time{}, {} of the profile.", label_of(profile.text("name", row)),
                   duration_text(profile.number("self_ns", row)), calls > 0 ? " in " + base::counted(calls, "call") : "",
                   percent_text(profile.number("self_ns", row) / all));
-  if (row > 0)
-    text += fmt::format(" {} is outside any recorded call, or idle.", percent_text(profile.number("self_ns") / all));
+  if (start_and_end > 0) text += fmt::format(" {} is MPI's start or end.", percent_text(start_and_end / all));
+  if (outside > 0) text += fmt::format(" {} is outside any recorded call, or idle.", percent_text(outside / all));
+  text += merging_hint(profile, row);
   return Finding{"Largest cost", text, {}, "profile", "", "profile"};
 }
 

@@ -56,6 +56,7 @@ class CostTracer {
       : archive_(scanner.archive()),
         choice_(choice),
         waits_(waits.by_location),
+        is_worker_(waits.workers()),
         stretches_(std::move(stretches)),
         pasts_(archive_.locations().size()) {}
 
@@ -117,6 +118,7 @@ class CostTracer {
   }
 
   void charge(std::uint32_t location, std::uint32_t name, double cost) {
+    if (name == outside_ && is_worker_[location]) name = fork_;
     const std::uint32_t place = places_.number_of({archive_.locations()[location].process, name});
     costs_.resize(places_.size());
     costs_[place] += cost;
@@ -216,9 +218,11 @@ class CostTracer {
   const trace::Archive& archive_;
   WaitChoice choice_;
   const scan::Spools<Wait>& waits_;
+  std::vector<bool> is_worker_;
   scan::Spools<Stretch> stretches_;
   std::vector<std::unique_ptr<Past>> pasts_;
   std::uint32_t outside_ = archive_.regions().names()->code_of(outside_name);
+  std::uint32_t fork_ = archive_.regions().names()->code_of(fork_name);
   std::uint32_t late_start_ = archive_.regions().names()->code_of(late_start_name);
   std::uint32_t unknown_ = archive_.regions().names()->code_of("(no delay seen)");
   /// By name: how much longer the peer spent in it. `names_` lists those that may not be 0.

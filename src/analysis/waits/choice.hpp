@@ -9,6 +9,8 @@ enum class WaitLevel : std::uint8_t { mpi, threads, gpu, all };
 
 /// The name of the time before a thread's first event.
 constexpr std::string_view late_start_name = "(late start)";
+/// In place of `outside_name` on a worker, whose work is all in calls.
+constexpr std::string_view fork_name = "(OpenMP fork and join)";
 
 /// The waits that count in a result.
 struct WaitChoice {

@@ -10,6 +10,7 @@
 #include "jobs/cut/whole_operations.hpp"
 #include "otfmill/error.hpp"
 #include "scan/scanner.hpp"
+#include "trace/earlier_damage.hpp"
 
 namespace otfmill::jobs {
 namespace {
@@ -161,6 +162,11 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
   for (const auto& [property, kinds] : completeness_properties()) {
     if ((kinds & incomplete).any()) writer.change_property(property, "false");
   }
+  auto sound_until = scanner.report().findings.sound_until;
+  std::erase_if(sound_until, [&](const auto& entry) {
+    return !written[archive.locations().find(entry.first)->index] || entry.second >= scanner.filter().window.to;
+  });
+  writer.set_property(trace::earlier_damage_property, trace::earlier_damage_text(sound_until));
   writer.finish(definitions_for(archive, scanner.filter(), latest), [&](LocationId id) {
     const std::optional<CutLocation>& location = written[archive.locations().find(id)->index];
     return location ? std::optional(location->events) : std::nullopt;

@@ -95,6 +95,7 @@ def test_energy_equals_the_commands(show, tmp_path):
 def test_pingpongs_known_figures_are_shown(show):
     page = show(real_trace("scorep7.1-pingpong"))
     assert findings(page)["Largest cost"].endswith("97% is MPI's start or end.")
+    assert re.search(r"MPI_Init.*387 ms", page.text("#profile"))
     assert page.text("#messages .lead") == "16 point-to-point messages with 8.36 MB in all."
 
 

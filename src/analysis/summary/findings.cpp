@@ -24,8 +24,8 @@ constexpr double least_share = 0.01;
 constexpr double least_cause = 0.1;
 /// A factor of efficiency above this is not named as weak.
 constexpr double good_factor = 0.9;
-/// By POP's measure.
-constexpr double acceptable_factor = 0.8;
+/// A load balance below this is named beside a weaker factor. Ranks that share cores reach 80% by chance.
+constexpr double poor_balance = 2.0 / 3;
 
 constexpr std::array<std::string_view, 9> tables_read{"profile",     "efficiency",    "efficiency_by_process",
                                                       "wait_causes", "critical_path", "gpu_devices",
@@ -132,7 +132,7 @@ std::optional<Finding> efficiency_finding(const Results& results, std::int64_t t
     text += fmt::format(
         " Its weakest factor is {}, {}: {}.", weakest.name, percent_text(run.number(weakest.column)),
         weakest.meaning.empty() ? overloaded_text({results, "efficiency_by_process"}) : std::string(weakest.meaning));
-    if (!weakest.meaning.empty() && run.has("load_balance") && run.number("load_balance") < acceptable_factor) {
+    if (!weakest.meaning.empty() && run.has("load_balance") && run.number("load_balance") < poor_balance) {
       text += fmt::format(" Its load balance is {}: {}.", percent_text(run.number("load_balance")),
                           overloaded_text({results, "efficiency_by_process"}));
     }

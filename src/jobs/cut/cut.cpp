@@ -114,16 +114,28 @@ base::Notes selection_notes(const trace::Archive& archive, const trace::Filter& 
 }
 
 /// libotf2 takes no smaller chunks.
-format::Anchor anchor_for(const trace::Archive& archive, trace::Window window) {
+format::Anchor anchor_for(const trace::Archive& archive) {
   constexpr std::uint64_t smallest_chunk = std::uint64_t{256} << 10;
   format::Anchor anchor = archive.anchor();
   anchor.event_chunk_bytes = std::max(anchor.event_chunk_bytes, smallest_chunk);
   anchor.definition_chunk_bytes = std::max(anchor.definition_chunk_bytes, smallest_chunk);
-  if (window.is_whole()) return anchor;
-  const auto [from, to] = window.within(trace::cut_window(archive));
-  std::erase_if(anchor.properties, [](const auto& property) { return property.first == trace::cut_window_property; });
-  anchor.properties.emplace_back(trace::cut_window_property, std::to_string(from) + " " + std::to_string(to));
   return anchor;
+}
+
+/// What later analyses of the cut must know, and its events do not tell.
+void describe_cut(const scan::Scanner& scanner, std::span<const std::optional<CutLocation>> written,
+                  ArchiveWriter& writer) {
+  const trace::Archive& archive = scanner.archive();
+  const trace::Window window = scanner.filter().window;
+  if (!window.is_whole()) {
+    const auto [from, to] = window.within(trace::cut_window(archive));
+    writer.set_property(trace::cut_window_property, std::to_string(from) + " " + std::to_string(to));
+  }
+  auto sound_until = scanner.report().findings.sound_until;
+  std::erase_if(sound_until, [&](const auto& entry) {
+    return !written[archive.locations().find(entry.first)->index] || entry.second >= window.to;
+  });
+  writer.set_property(trace::earlier_damage_property, trace::earlier_damage_text(sound_until));
 }
 
 }  // namespace
@@ -134,7 +146,7 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
     throw UsageError(folder + ": the cut would replace the trace that it is taken from; give another folder");
   }
   scan::Scanner scanner(archive, options);
-  ArchiveWriter writer(folder, anchor_for(archive, scanner.filter().window), force);
+  ArchiveWriter writer(folder, anchor_for(archive), force);
   const CutFrame frame(archive, scanner.filter(), scanner.find_span().value_or(trace::Window{0, 0}));
   Exceptions exceptions(archive.locations().size());
   base::Notes left_out;
@@ -162,11 +174,7 @@ CutReport cut(const trace::Archive& archive, const std::string& folder, bool for
   for (const auto& [property, kinds] : completeness_properties()) {
     if ((kinds & incomplete).any()) writer.change_property(property, "false");
   }
-  auto sound_until = scanner.report().findings.sound_until;
-  std::erase_if(sound_until, [&](const auto& entry) {
-    return !written[archive.locations().find(entry.first)->index] || entry.second >= scanner.filter().window.to;
-  });
-  writer.set_property(trace::earlier_damage_property, trace::earlier_damage_text(sound_until));
+  describe_cut(scanner, written, writer);
   writer.finish(definitions_for(archive, scanner.filter(), latest), [&](LocationId id) {
     const std::optional<CutLocation>& location = written[archive.locations().find(id)->index];
     return location ? std::optional(location->events) : std::nullopt;

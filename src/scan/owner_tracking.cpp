@@ -10,11 +10,15 @@ namespace {
 
 constexpr std::uint32_t no_context = trace::CallingContexts::none;
 
+void switch_to(std::uint32_t frame, std::int64_t time, Owners& owners) {
+  owners.switches.push_back({time, frame, owners.frames[frame].region});
+}
+
 /// Starts the piece's frames with those that it inherits.
 void inherit(const OwnerStack& before, const Piece& piece, Owners& owners) {
   const std::int64_t start = before.now ? *before.now : piece.times[0];
   owners.inherited = static_cast<std::uint32_t>(before.regions.size());
-  owners.frames.push_back({start, start, Owners::outside, 0, 0, 0});
+  owners.frames.push_back({start, start, Owners::outside, Owners::no_region, 0, 0});
   for (std::uint32_t depth = 0; depth < owners.inherited; ++depth)
     owners.frames.push_back({start, start, depth, before.regions[depth], 0, 0});
   owners.kinds.append(owners.frames.size(), Frame::Kind::resumed);
@@ -27,7 +31,7 @@ void run_out(std::uint32_t innermost, std::int64_t now, bool ends, Piece& piece)
     owners.frames[frame].end = now;
     owners.frames[frame].end_event = static_cast<std::uint32_t>(piece.size());
     if (frame == Owners::outside) return;
-    if (ends) owners.switches.push_back({now, owners.frames[frame].parent, false});
+    if (ends) switch_to(owners.frames[frame].parent, now, owners);
   }
 }
 
@@ -87,7 +91,7 @@ void add_call_frames(const trace::Regions& all_regions, std::span<const FlushFra
       top[1] = static_cast<std::uint32_t>(count);
       count += static_cast<std::size_t>(step + 1) >> 1;
       top += step;
-      if constexpr (Switches) *next_switch++ = {now, *top, step > 0};
+      if constexpr (Switches) *next_switch++ = {now, *top, frames[*top].region};
     }
     if (event == events) break;
     const FlushFrame flush = flushes[0];
@@ -95,8 +99,8 @@ void add_call_frames(const trace::Regions& all_regions, std::span<const FlushFra
     frames[count] = {now,        std::min(times[event], flush.end), *top, all_regions.buffer_flush(), flush.event,
                      flush.event};
     if constexpr (Switches) {
-      *next_switch++ = {now, static_cast<std::uint32_t>(count), true};
-      *next_switch++ = {frames[count].end, *top, false};
+      *next_switch++ = {now, static_cast<std::uint32_t>(count), frames[count].region};
+      *next_switch++ = {frames[count].end, *top, frames[*top].region};
     }
     ++count;
   }
@@ -142,7 +146,7 @@ class OwnerReplay {
     owners_.frames.push_back({now_, now_, innermost_, region, event_, event_});
     owners_.kinds.push_back(kind);
     innermost_ = static_cast<std::uint32_t>(owners_.frames.size() - 1);
-    owners_.switches.push_back({now_, innermost_, true});
+    switch_to(innermost_, now_, owners_);
     stack_.regions.push_back(region);
   }
 
@@ -152,7 +156,7 @@ class OwnerReplay {
       frame.end = now_;
       frame.end_event = event_;
       innermost_ = frame.parent;
-      owners_.switches.push_back({now_, innermost_, false});
+      switch_to(innermost_, now_, owners_);
     }
   }
 

@@ -27,12 +27,12 @@ struct Frame {
   std::uint32_t end_event;
 };
 
-/// From this time until the next switch, `frame` is innermost and owns the thread's time.
+/// From this time until the next switch, `frame` is innermost and owns the thread's time. It begins here if its number
+/// is above that of the owner before. If not, that one ends.
 struct Switch {
   std::int64_t time;
   std::uint32_t frame;
-  /// Whether `frame` begins here. If not, the frame that was innermost ends.
-  bool begins;
+  std::uint32_t region;  ///< The frame's, which most readers would otherwise have to fetch.
 };
 
 struct SampleHit {
@@ -43,6 +43,8 @@ struct SampleHit {
 struct Owners {
   /// The frame for time outside any call. It spans the piece, from the last event before it to its own last event.
   static constexpr std::uint32_t outside = 0;
+  /// That frame's region.
+  static constexpr std::uint32_t no_region = UINT32_MAX;
 
   /// In the order of their beginnings, so callers come first. Empty if the piece has no events and no frame ends.
   format::Buffer<Frame> frames;
@@ -62,25 +64,42 @@ struct Owners {
     return kinds[index] != Frame::Kind::sampled && window.overlaps(frame.begin, frame.end) &&
            (kinds[index] == Frame::Kind::call || frame.begin < window.from);
   }
+};
 
-  /// 0 for `outside`, and else the frame's region plus 1.
-  [[nodiscard]] std::uint32_t slot_of(std::uint32_t frame) const {
-    return frames[frame].region + (frame != outside ? 1 : 0);
-  }
+/// Goes through a piece's time from its start, one stretch between two switches after the other.
+class Stretches {
+ public:
+  /// The piece must have frames, and its switches.
+  explicit Stretches(const Owners& owners)
+      : owner_{owners.frames[Owners::outside].begin, owners.inherited, owners.frames[owners.inherited].region},
+        next_(owners.switches.begin()),
+        end_(owners.switches.end()),
+        last_time_(owners.frames[Owners::outside].end) {}
 
-  /// Calls `visit(from, to, frame)` for each stretch of time between two switches.
+  /// Calls `visit(owner, nanoseconds)` for what is left of each stretch before `until`. Some may have no length.
   template <class Visit>
-  void each_stretch(Visit visit) const {
-    if (frames.empty()) return;
-    std::int64_t from = frames[outside].begin;
-    std::uint32_t owner = inherited;
-    for (const Switch& next : switches) {
-      visit(from, next.time, owner);
-      from = next.time;
-      owner = next.frame;
-    }
-    visit(from, frames[outside].end, owner);
+  [[gnu::always_inline]] void take_until(std::int64_t until, Visit visit) {
+    until = std::min(until, last_time_);
+    if (until <= owner_.time) return;
+    // Copies, which the visitor's stores cannot touch, stay in registers.
+    Switch owner = owner_;
+    const Switch* next = next_;
+    for (const Switch* const end = end_; next != end && next->time <= until; owner = *next++)
+      visit(owner, next->time - owner.time);
+    visit(owner, until - owner.time);
+    owner_ = {until, owner.frame, owner.region};
+    next_ = next;
   }
+
+  void skip_until(std::int64_t until) {
+    take_until(until, [](const Switch& /*owner*/, std::int64_t /*time*/) {});
+  }
+
+ private:
+  Switch owner_;  ///< With the time that has been reached.
+  const Switch* next_;
+  const Switch* end_;
+  std::int64_t last_time_;
 };
 
 }  // namespace otfmill::scan

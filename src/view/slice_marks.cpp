@@ -24,10 +24,11 @@ void SliceMarker::mark(const scan::Piece& piece, const CallFilter& shown, std::v
   const trace::Choice& regions = shown.filter.regions;
   const scan::Owners& owners = piece.owners;
   std::uint32_t innermost = owners.inherited;
-  for (const auto [time, frame, begins] : owners.switches) {
+  for (const auto [time, frame, region] : owners.switches) {
+    const bool begins = frame > innermost;
     const scan::Frame& before = owners.frames[std::exchange(innermost, frame)];
     if (begins) {
-      stack_.push_back({time, owners.frames[frame].region, true, attributes_at(piece, owners.frames[frame], true)});
+      stack_.push_back({time, region, true, attributes_at(piece, owners.frames[frame], true)});
       continue;
     }
     const SliceMark& begun = stack_.back();

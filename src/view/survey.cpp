@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "analysis/energy/sensors.hpp"
+#include "base/threads.hpp"
 
 namespace otfmill::view {
 
@@ -22,6 +23,7 @@ Survey::Survey(const scan::Scanner& scanner, bool with_energy)
     : Consumer({{.samples = true, .owners = scan::OwnerDetail::frames}}),
       archive_(scanner.archive()),
       filter_(scanner.filter()),
+      threads_(scanner.threads()),
       states_(archive_.locations().size()) {
   for (std::uint32_t member = 0; with_energy && member < archive_.members().defined().size(); ++member) {
     const auto type = analysis::sensor_type(archive_, member);
@@ -60,27 +62,33 @@ void Survey::add_sample(const scan::Piece& piece, const scan::Sample& sample, Lo
 
 void Survey::process(const scan::Piece& piece) {
   const scan::Owners& owners = piece.owners;
-  std::uint64_t own_calls = 0;
-  std::uint64_t own_slices = 0;
-  for (std::size_t index = 1; index < owners.frames.size(); ++index) {
+  if (owners.frames.empty()) return;
+  const trace::Window window = filter_.window;
+  const bool keeps_all =
+      filter_.regions.is_whole() && window.contains(owners.frames[0].begin) && window.contains(owners.frames[0].end);
+  std::uint64_t own_calls = keeps_all ? std::ranges::count(owners.kinds, scan::Frame::Kind::call) : 0;
+  std::uint64_t own_slices = keeps_all ? owners.frames.size() - 1 - owners.inherited : 0;
+  for (std::size_t index = 1; !keeps_all && index < owners.frames.size(); ++index) {
     const scan::Frame& frame = owners.frames[index];
-    if (!filter_.window.overlaps(frame.begin, frame.end) || !filter_.regions.keeps(frame.region)) continue;
-    own_calls += owners.counts_as_call(index, filter_.window) ? 1 : 0;
-    own_slices += index > owners.inherited || frame.begin < filter_.window.from ? 1 : 0;
+    if (!window.overlaps(frame.begin, frame.end) || !filter_.regions.keeps(frame.region)) continue;
+    own_calls += owners.counts_as_call(index, window) ? 1 : 0;
+    own_slices += index > owners.inherited || frame.begin < window.from ? 1 : 0;
   }
   std::atomic_ref(states_[piece.location->index].calls).fetch_add(own_calls, std::memory_order_relaxed);
   std::atomic_ref(states_[piece.location->index].slices).fetch_add(own_slices, std::memory_order_relaxed);
 }
 
 void Survey::finish() {
-  std::optional<trace::Window> all;
-  for (LocationSurvey& location : states_) {
-    for (Series& series : location.series) {
+  base::parallel_for(states_.size(), threads_, [&](std::size_t location, unsigned /*thread*/) {
+    for (Series& series : states_[location].series) {
       if (series.readings.empty()) continue;
       const std::string& name = archive_.members().name(series.member);
       const auto type = analysis::type_by_readings(*energy_types_[series.member], name, series.readings);
       series.energy.emplace(type, std::move(series.readings));
     }
+  });
+  std::optional<trace::Window> all;
+  for (const LocationSurvey& location : states_) {
     calls += location.calls;
     slices += location.slices;
     if (location.span) trace::widen(all, *location.span);

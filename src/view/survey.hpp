@@ -80,6 +80,7 @@ class Survey final : public scan::Consumer {
 
   const trace::Archive& archive_;
   const trace::Filter& filter_;
+  unsigned threads_;
   /// By defined member: its type, if its readings are to be kept.
   std::vector<std::optional<analysis::SensorType>> energy_types_;
   std::vector<LocationSurvey> states_;

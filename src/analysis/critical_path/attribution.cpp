@@ -6,8 +6,7 @@
 
 #include "analysis/critical_path/critical_path.hpp"
 #include "analysis/kept_names.hpp"
-#include "analysis/mask.hpp"
-#include "base/dense_sums.hpp"
+#include "analysis/region_times.hpp"
 #include "base/sorted_entries.hpp"
 #include "base/wide_sum.hpp"
 
@@ -27,12 +26,11 @@ struct PathTimes {
 /// In place of a location: all that are alone in their process. They need no mean over threads, so one sum serves them.
 constexpr std::uint32_t lone_threads = match::no_index;
 
-/// By location and region, which is `no_index` outside any call.
+/// By location and region, which is `Owners::no_region` outside any call.
 struct TimesByPlace {
   base::KeyIndex places;
   std::vector<PathTimes> times;
-  /// Room for the sums of one piece, by `Owners::slot_of`.
-  base::DenseSums<std::pair<std::int64_t, std::int64_t>> of_piece;
+  RegionTimes of_piece;  ///< Room for the work on one piece.
 
   PathTimes& at(std::uint32_t location, std::uint32_t region) {
     const std::uint32_t place = places.number_of({location, region});
@@ -64,24 +62,36 @@ class PathAttribution final : public scan::Merging<TimesByPlace> {
 
  private:
   void add(const scan::Piece& piece, TimesByPlace& by_place) const override {
+    if (piece.owners.frames.empty()) return;
+    const scan::Frame& whole = piece.owners.frames[scan::Owners::outside];
     const trace::Window window = scanner_.filter().window;
-    const auto all = [](const auto& /*interval*/) { return true; };
-    Mask path(segments_, piece, window, all);
-    Mask waits(waits_, piece, window, all);
-    piece.owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
-      const std::int64_t time = window.within({from, to}).length();
-      if (time == 0) return;
-      auto& [on_path, working] = by_place.of_piece[piece.owners.slot_of(frame)];
-      on_path += path.covered(from, to);
-      working += time - waits.covered(from, to);
-    });
-    const std::uint32_t process = piece.location->process;
-    const bool is_alone = piece.location->type != LocationType::accelerator_stream &&
-                          scanner_.archive().locations().processes()[process].locations.size() == 1;
-    by_place.of_piece.drain([&](std::uint32_t slot, std::pair<std::int64_t, std::int64_t> times) {
-      by_place.at(is_alone ? lone_threads : piece.location->index, slot == 0 ? match::no_index : slot - 1) +=
-          {times.first, is_damaged_[process] ? 0 : times.second};
-    });
+    const trace::Location& location = *piece.location;
+    const bool is_alone = location.type != LocationType::accelerator_stream &&
+                          scanner_.archive().locations().processes()[location.process].locations.size() == 1;
+    RegionTimes& times = by_place.of_piece;
+    times.make_room(scanner_.archive().regions());
+    const auto move_to = [&](base::Int128 PathTimes::*sum) {
+      times.drain([&](std::uint32_t region, std::int64_t time) {
+        by_place.at(is_alone ? lone_threads : location.index, region).*sum += time;
+      });
+    };
+
+    scan::Stretches path(piece.owners);
+    for (const PathSegment& segment : segments_.around({location.index, 0}, whole.begin, whole.end)) {
+      path.skip_until(std::max(segment.start, window.from));
+      times.add_until(path, std::min(segment.end, window.to));
+    }
+    move_to(&PathTimes::on_path);
+    if (is_damaged_[location.process]) return;
+
+    scan::Stretches work(piece.owners);
+    work.skip_until(window.from);
+    for (const match::Wait& wait : waits_.around({location.index, 0}, whole.begin, whole.end)) {
+      times.add_until(work, std::min(wait.start, window.to));
+      work.skip_until(wait.end);
+    }
+    times.add_until(work, window.to);
+    move_to(&PathTimes::working);
   }
 
   const scan::Scanner& scanner_;
@@ -116,7 +126,7 @@ class PathRows {
 
   void add(std::uint32_t location, std::uint32_t region, PathTimes times) {
     if (match::is_mpi(roles_[region])) in_mpi_ += times.on_path;
-    if (region != match::no_index) {
+    if (region != scan::Owners::no_region) {
       if (names_[region] != KeptNames::dropped) by_thread_.at(location, names_[region]) += times;
     } else if (scanner_.filter().regions.placeholders) {
       by_thread_.at(location, texts_.code_of(name_outside_calls(location))) += times;
@@ -185,7 +195,7 @@ class PathRows {
       const trace::Window before = scanner_.filter().window.within({INT64_MIN, life->from});
       for (const PathSegment& segment : segments.around(INT64_MIN, life->from)) {
         const std::int64_t time = before.within({segment.start, segment.end}).length();
-        add(location, match::no_index, {time, time});
+        add(location, scan::Owners::no_region, {time, time});
       }
     }
   }

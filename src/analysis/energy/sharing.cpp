@@ -136,7 +136,8 @@ void EnergySharer::process(const scan::Piece& piece) {
   auto changes = std::make_shared<std::vector<ActivityChange>>();
   changes->reserve(owners.switches.size());
   std::uint32_t before = owners.inherited;
-  for (const auto [time, frame, begins] : owners.switches) {
+  for (const auto [time, frame, region] : owners.switches) {
+    const bool begins = frame > before;
     const Kind kind = owners.kinds[begins ? frame : before];
     const Move move = kind == Kind::sampled ? Move::only_sampled
                       : !begins             ? Move::leaves
@@ -144,7 +145,7 @@ void EnergySharer::process(const scan::Piece& piece) {
                                             : Move::resumes;
     std::uint32_t doing = activity::idle;
     if (frame != scan::Owners::outside) {
-      const std::uint32_t name = names_[owners.frames[frame].region];
+      const std::uint32_t name = names_[region];
       doing = selected && name != KeptNames::dropped ? activity::first_name + name : activity::not_selected;
     }
     changes->push_back({time, doing, move});

@@ -158,8 +158,8 @@ void DeviceUse::find_busy_edges(const scan::Piece& piece, Track& track, std::vec
     if (std::exchange(track.runs_kernel, runs) == runs) return;
     edges.push_back({time, devices_.of(*piece.location), Activity::kernels, static_cast<std::int8_t>(runs ? 1 : -1)});
   };
-  piece.owners.each_stretch(
-      [&](std::int64_t from, std::int64_t /*to*/, std::uint32_t frame) { change_to(in_kernel[frame] != 0, from); });
+  if (!frames.empty()) change_to(in_kernel[piece.owners.inherited] != 0, frames[0].begin);
+  for (const scan::Switch& next : piece.owners.switches) change_to(in_kernel[next.frame] != 0, next.time);
   if (piece.last) change_to(false, frames.empty() ? track.settled : frames[0].end);
 }
 

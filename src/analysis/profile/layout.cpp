@@ -8,11 +8,10 @@
 namespace otfmill::analysis {
 
 ProfileLayout::ProfileLayout(const scan::Scanner& scanner, const ProfileSettings& options)
-    : options(options), window(scanner.filter().window) {
+    : options(options), window(scanner.filter().window), counters(scanner.archive(), scanner.filter().members) {
   if (options.bins > max_bins) throw UsageError("a profile has at most " + base::counted(max_bins, "bin"));
   place_edges(scanner);
   group_locations(scanner.archive(), scanner.filter());
-  if (!options.for_view) counters = {scanner.archive(), scanner.filter().members};
 }
 
 void ProfileLayout::place_edges(const scan::Scanner& scanner) {
@@ -32,8 +31,7 @@ void ProfileLayout::group_locations(const trace::Archive& archive, const trace::
   selected_locations.resize(archive.locations().size());
   selected_threads.resize(archive.locations().size());
   for (const trace::Location& location : archive.locations()) {
-    const std::uint32_t process = options.for_view ? 0 : location.process;
-    const std::uint32_t group = options.by == ProfileBy::thread ? location.index : process;
+    const std::uint32_t group = options.by == ProfileBy::thread ? location.index : location.process;
     group_of.push_back(group);
     if (group == groups.size()) groups.push_back(&location);
     if (filter.locations[location.index] == 0) continue;

@@ -2,6 +2,7 @@
 
 // What a profile tells apart: bins of time, groups of locations, and counters.
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -14,9 +15,6 @@ namespace otfmill::analysis {
 struct ProfileSettings : ProfileOptions {
   /// Add a row for the time outside any call.
   bool outside = false;
-  /// For the flame graph: regions that are not selected give their time to their callers, and neither processes nor
-  /// counters are told apart.
-  bool for_view = false;
 };
 
 /// The same in every process that shares a profile.
@@ -29,6 +27,17 @@ struct ProfileLayout {
   /// Whether rows are sums over all processes.
   [[nodiscard]] bool sums_processes() const { return options.by == ProfileBy::name || options.by == ProfileBy::path; }
   [[nodiscard]] std::uint32_t bins() const { return static_cast<std::uint32_t>(edges.size() - 1); }
+  /// The outer bins reach to the window's ends.
+  [[nodiscard]] trace::Window time_of(std::uint32_t bin) const {
+    return {bin == 0 ? window.from : edges[bin], bin + 1 == bins() ? window.to : edges[bin + 1]};
+  }
+  /// Only the last bin has its end in it.
+  [[nodiscard]] bool is_before_end_of(std::uint32_t bin, std::int64_t time) const {
+    return bin + 1 == bins() ? time <= window.to : time < edges[bin + 1];
+  }
+  [[nodiscard]] std::uint32_t bin_at(std::int64_t time) const {
+    return static_cast<std::uint32_t>(std::upper_bound(edges.begin() + 1, edges.end() - 1, time) - edges.begin() - 1);
+  }
 
   ProfileSettings options;
   trace::Window window;

@@ -91,9 +91,12 @@ class ProfileTableMaker {
       : sums_(profiler.sums()), layout_(profiler.layout()), table_(profile_schema(scanner.archive(), layout_, sums_)) {
     const base::Dictionary& names = *scanner.archive().regions().names();
     std::vector<std::uint32_t> codes;
-    for (const auto [parent, name] : sums_.nodes.keys()) codes.push_back(name);
-    std::sort(codes.begin(), codes.end());
-    codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+    std::vector<bool> is_listed(names.size());
+    for (std::size_t node = 0; node < sums_.nodes.size(); ++node) {
+      const std::uint32_t name = sums_.nodes.name(node);
+      if (!is_listed[name]) codes.push_back(name);
+      is_listed[name] = true;
+    }
     std::sort(codes.begin(), codes.end(), [&](std::uint32_t a, std::uint32_t b) { return names[a] < names[b]; });
     alphabetical_.resize(names.size());
     paradigms_.resize(names.size());
@@ -120,7 +123,7 @@ class ProfileTableMaker {
 
  private:
   [[nodiscard]] std::uint32_t name_of(const SumRows& rows, std::size_t row) const {
-    return sums_.nodes[rows.keys[row].second].second;
+    return sums_.nodes.name(rows.keys[row].second);
   }
 
   /// By bin, then the longest first.
@@ -149,7 +152,7 @@ class ProfileTableMaker {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const auto [bin, node] = rows.keys[row];
       // A caller is open in every bin in which its callee is.
-      if (const std::uint32_t parent = sums_.nodes[node].first; parent != no_node)
+      if (const std::uint32_t parent = sums_.nodes.parent(node); parent != no_node)
         parents[row] = rows.keys.number_of_known({bin, parent});
     }
     for (const TreeRow& row : depth_first(sorted(rows, &CallSums::inclusive), parents)) {
@@ -201,12 +204,13 @@ class ProfileTableMaker {
     put(name, paradigms_[name], sums.calls, narrowed(sums.inclusive), narrowed(sums.self));
     if (layout_.sums_processes()) put_spread(sums_.spreads[row]);
     const auto counts = rows.counts_of(row);
-    for (std::size_t i = 0; i < counts.size(); ++i) {
+    for (std::size_t i = 0; i < rows.width; ++i) {
       if (sums_.sampled[i / 2] == 0) continue;
+      const auto [whole, real] = counts.empty() ? Increase{} : counts[i];
       if (layout_.counters[i / 2].integer)
-        put(narrowed(counts[i].whole + std::llround(counts[i].real)));
+        put(narrowed(whole + std::llround(real)));
       else
-        put(static_cast<double>(counts[i].whole) + counts[i].real);
+        put(static_cast<double>(whole) + real);
     }
     put(sums.samples);
   }

@@ -4,39 +4,33 @@
 
 namespace otfmill::analysis {
 
-std::uint32_t SumRows::add(base::KeyIndex::Key key, const SumRows& other, std::size_t other_row) {
+void SumList::add_counts(std::size_t row, std::span<const Increase> more) {
+  if (more.empty()) return;
+  counts.resize(std::max(counts.size(), (row + 1) * width));
+  for (std::size_t i = 0; i < width; ++i) counts[row * width + i] += more[i];
+}
+
+std::uint32_t SumRows::add(base::KeyIndex::Key key, const SumList& other, std::size_t other_row) {
   const std::uint32_t row = row_of(key);
   const CallSums& more = other.sums[other_row];
   sums[row].calls += more.calls;
   sums[row].samples += more.samples;
   sums[row].inclusive += more.inclusive;
   sums[row].self += more.self;
-  for (std::size_t i = 0; i < width; ++i) counts[row * width + i] += other.counts[other_row * width + i];
+  add_counts(row, other.counts_of(other_row));
   return row;
 }
 
-void SumRows::clear() {
-  keys.clear();
-  sums.clear();
-  counts.clear();
+SumRows& ProfileSums::rows_of(std::uint32_t group) {
+  return groups.try_emplace(group, SumRows{{totals.width}}).first->second;
 }
 
-std::vector<std::uint32_t> ProfileSums::adopt(const base::KeyIndex& their_nodes, const scan::Renumbering& theirs) {
-  std::vector<std::uint32_t> ours;
-  ours.reserve(their_nodes.size());
-  for (const auto [parent, name] : their_nodes.keys())
-    ours.push_back(nodes.number_of({parent == no_node ? no_node : ours[parent], theirs.name(name)}));
-  return ours;
-}
-
-void ProfileSums::add(std::uint32_t group, const base::KeyIndex& their_nodes, const SumRows& rows) {
-  add_group(group, adopt(their_nodes, {}), rows);
-}
-
-void ProfileSums::add_group(std::uint32_t group, const std::vector<std::uint32_t>& our_nodes, const SumRows& rows) {
-  SumRows& ours = groups.try_emplace(group, SumRows{rows.width}).first->second;
-  for (std::size_t row = 0; row < rows.size(); ++row)
-    ours.add({rows.keys[row].first, our_nodes[rows.keys[row].second]}, rows, row);
+void ProfileSums::add(std::uint32_t group, std::span<const base::KeyIndex::Key> keys, const SumList& rows,
+                      bool closes) {
+  if (closes && !groups.contains(group)) return add_to_totals(keys, rows);
+  SumRows& ours = rows_of(group);
+  for (std::size_t row = 0; row < rows.size(); ++row) ours.add(keys[row], rows, row);
+  if (closes) close(group);
 }
 
 void ProfileSums::widen_spread(std::size_t row, const Spread& more) {
@@ -46,14 +40,16 @@ void ProfileSums::widen_spread(std::size_t row, const Spread& more) {
             spread.processes + more.processes};
 }
 
-void ProfileSums::close(std::uint32_t group) {
-  const auto found = groups.extract(group);
-  if (!found) return;
-  const SumRows& rows = found.mapped();
-  for (std::size_t row = 0; row < rows.size(); ++row)
-    widen_spread(totals.add(rows.keys[row], rows, row),
-                 {rows.sums[row].self, rows.sums[row].self, rows.sums[row].self, 1});
+void ProfileSums::add_to_totals(std::span<const base::KeyIndex::Key> keys, const SumList& process) {
+  for (std::size_t row = 0; row < process.size(); ++row) {
+    const Int128 self = process.sums[row].self;
+    widen_spread(totals.add(keys[row], process, row), {self, self, self, 1});
+  }
   ++closed_groups;
+}
+
+void ProfileSums::close(std::uint32_t group) {
+  if (const auto found = groups.extract(group)) add_to_totals(found.mapped().keys.keys(), found.mapped());
 }
 
 void ProfileSums::close_damaged(std::uint32_t group) {
@@ -63,13 +59,26 @@ void ProfileSums::close_damaged(std::uint32_t group) {
   spreads.resize(totals.size());
 }
 
-void ProfileSums::merge(const ProfileSums& other, const scan::Renumbering& theirs) {
-  const std::vector<std::uint32_t> our_nodes = adopt(other.nodes, theirs);
-  for (const auto& [group, rows] : other.groups) add_group(group, our_nodes, rows);
-  for (std::size_t row = 0; row < other.totals.size(); ++row) {
-    const auto [bin, node] = other.totals.keys[row];
-    widen_spread(totals.add({bin, our_nodes[node]}, other.totals, row), other.spreads[row]);
+void ProfileSums::add_missing_callers() {
+  for (std::size_t row = 0; row < totals.size(); ++row) {
+    const auto [bin, node] = totals.keys[row];
+    if (nodes.parent(node) != no_node) totals.row_of({bin, nodes.parent(node)});
   }
+  spreads.resize(totals.size());
+}
+
+void ProfileSums::merge(const ProfileSums& other, const scan::Renumbering& theirs) {
+  std::vector<std::uint32_t> our_nodes;
+  nodes.adopt(other.nodes, theirs, our_nodes);
+  const auto add_row = [&](SumRows& ours, const SumRows& rows, std::size_t row) {
+    return ours.add({rows.keys[row].first, our_nodes[rows.keys[row].second]}, rows, row);
+  };
+  for (const auto& [group, rows] : other.groups) {
+    SumRows& ours = rows_of(group);
+    for (std::size_t row = 0; row < rows.size(); ++row) add_row(ours, rows, row);
+  }
+  for (std::size_t row = 0; row < other.totals.size(); ++row)
+    widen_spread(add_row(totals, other.totals, row), other.spreads[row]);
   closed_groups += other.closed_groups;
   failed_readings += other.failed_readings;
   falls += other.falls;

@@ -1,6 +1,6 @@
 #include "analysis/waits/history.hpp"
 
-#include "base/dense_sums.hpp"
+#include "analysis/region_times.hpp"
 
 namespace otfmill::analysis {
 
@@ -14,25 +14,18 @@ class Historian::StretchWriter final : public scan::Worker {
     if (owners.frames.empty()) return;
     key_ = {piece.location->index, 0};
     find_pauses(owners.frames[0].begin, owners.frames[0].end);
-    if (pauses_.size() == 1) return;
-
-    const trace::Window* pause = pauses_.data();
-    owners.each_stretch([&](std::int64_t from, std::int64_t to, std::uint32_t frame) {
-      for (; pause->from < to; ++pause) {
-        if (from < pause->from) times_[owners.slot_of(frame)] += pause->from - from;
-        close(pause->from);
-        from = std::max(from, pause->to);
-        if (from > to) return;
-      }
-      if (from < to) times_[owners.slot_of(frame)] += to - from;
-    });
-    if (pause == &pauses_.back()) times_.drain([](auto... /*after the last*/) {});
-    close(pause->from);
+    times_.make_room(regions_);
+    scan::Stretches stretches(owners);
+    for (const trace::Window pause : pauses_) {
+      times_.add_until(stretches, pause.from);
+      close(pause.from);
+      stretches.skip_until(pause.to);
+    }
     if (!pending_.empty()) historian_.stretches.add(key_, pending_);
   }
 
  private:
-  /// Own waits and, with no length, the marks outside them. One more at the end of time stops every search.
+  /// Own waits and, with no length, the marks outside them.
   void find_pauses(std::int64_t from, std::int64_t to) {
     const std::vector<Mark> marks = historian_.marks_.around(key_, from, to);
     auto mark = marks.begin();
@@ -44,16 +37,15 @@ class Historian::StretchWriter final : public scan::Worker {
       pauses_.push_back({wait.start, wait.end});
     }
     for (; mark != marks.end(); ++mark) pauses_.push_back({mark->time, mark->time});
-    pauses_.push_back({INT64_MAX, INT64_MAX});
   }
 
   void close(std::int64_t end) {
-    const std::size_t first = pending_.size();
-    times_.drain([&](std::uint32_t slot, std::int64_t time) {
-      pending_.push_back({end, slot == 0 ? Stretch::outside : regions_.key_of(slot - 1), time});
+    times_.drain([&](std::uint32_t region, std::int64_t time) {
+      Stretch& stretch = pending_.emplace_back();
+      stretch.end = end;
+      stretch.what = region == scan::Owners::no_region ? Stretch::outside : regions_.key_of(region);
+      stretch.time = time;
     });
-    // So that their block needs no sorting.
-    std::ranges::sort(std::span(pending_).subspan(first), {}, [](const Stretch& one) { return one.order()[1]; });
     if (pending_.size() >= scan::Spool<Stretch>::block_records) historian_.stretches.add(key_, pending_);
   }
 
@@ -61,7 +53,7 @@ class Historian::StretchWriter final : public scan::Worker {
   const trace::Regions& regions_;
   scan::Spools<Stretch>::Key key_;
   std::vector<trace::Window> pauses_;
-  base::DenseSums<std::int64_t> times_;  ///< Since the last pause, by `Owners::slot_of`.
+  RegionTimes times_;  ///< Since the last pause.
   std::vector<Stretch> pending_;
 };
 

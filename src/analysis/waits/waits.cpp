@@ -104,11 +104,14 @@ class WaitRows {
     const base::Dictionary& texts = *archive_.regions().names();
     std::map<std::vector<std::string_view>, base::Int128> by_names;
     base::Int128 outside = sum_;
-    for (const auto& [keys, time] : found.times) {
+    for (std::uint32_t node = 0; node < found.sums.size(); ++node) {
+      if (found.sums[node] == 0) continue;
       std::vector<std::string_view> names;
-      for (const std::uint64_t key : keys) names.emplace_back(texts[name_of(archive_.regions().index_of_key(key))]);
-      by_names[names] += time;
-      outside -= time;
+      for (std::uint32_t step = node; step != no_node; step = found.tree.parent(step))
+        names.emplace_back(texts[found.tree.name(step)]);
+      std::ranges::reverse(names);
+      by_names[names] = found.sums[node];
+      outside -= found.sums[node];
     }
     if (outside > 0) by_names[{outside_name}] = outside;
     for (const auto& [names, time] : base::largest_first(std::move(by_names), std::identity()))

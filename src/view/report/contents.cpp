@@ -1,6 +1,5 @@
 #include "view/report/contents.hpp"
 
-#include "analysis/profile/profile.hpp"
 #include "view/report/flame.hpp"
 
 namespace otfmill::view {
@@ -59,8 +58,7 @@ void add_overlays(const scan::Scanner& scanner, const Arrows& arrows, const anal
 
 Contents read_contents(scan::Scanner& scanner) {
   Contents contents{scanner.add<Survey>()};
-  const bool outside = analysis::shows_outside_unasked(scanner.filter());
-  const auto& flame = scanner.add<analysis::Profiler>(analysis::ProfileSettings{{ProfileBy::path}, outside, true});
+  const Flame& flame = scanner.add<Flame>();
   const Arrows& arrows = scanner.add<Arrows>();
   const auto& path = scanner.shared<analysis::CriticalPath>();
   analysis::SectionTables tables(scanner, [](std::string_view /*name*/) { return true; });
@@ -74,7 +72,7 @@ Contents read_contents(scan::Scanner& scanner) {
 
   add_sections(tables.results, contents);
   contents.findings = analysis::summarise(scanner, tables.results);
-  contents.tables.emplace("paths", widest_paths(scanner, flame.sums(), most_flame_nodes));
+  contents.tables.emplace("paths", flame.widest_paths(most_flame_nodes));
   add_overlays(scanner, arrows, path, contents);
   return contents;
 }

@@ -37,58 +37,64 @@ class BinFiller final : public scan::Worker {
         sums_(timeline.functions.size() + 1) {}
 
   void process(const scan::Piece& piece) override {
-    const scan::Owners& owners = piece.owners;
-    if (owners.frames.empty() || !span_.overlaps(owners.frames[0].begin, owners.frames[0].end)) return;
-    row_ = &timeline_.rows[timeline_.row_of[piece.location->index]];
-    // A region that is not shown gives its time to its caller.
-    function_by_frame_.resize(owners.frames.size());
-    function_by_frame_[0] = outside_;
-    for (std::size_t index = 1; index < owners.frames.size(); ++index) {
-      const std::uint32_t own = function_of_[owners.frames[index].region];
-      function_by_frame_[index] = own != outside_ ? own : function_by_frame_[owners.frames[index].parent];
+    const std::span<const scan::Frame> frames = piece.owners.frames;
+    if (frames.empty() || !span_.overlaps(frames[0].begin, frames[0].end)) return;
+    TimelineRow& row = timeline_.rows[timeline_.row_of[piece.location->index]];
+    find_functions(piece.owners);
+    const auto starts_while = [&](auto is_before) {
+      return frames_[std::ranges::partition_point(frames.subspan(1), is_before, &scan::Frame::begin) - frames.begin() -
+                     1]
+          .starts;
+    };
+    std::int64_t started = starts_while([&](std::int64_t time) { return time < span_.from; });
+    scan::Stretches stretches(piece.owners);
+    stretches.skip_until(span_.from);
+
+    const trace::Window whole = span_.within({frames[0].begin, frames[0].end});
+    for (std::size_t bin = bin_at(whole.from), last = bin_at(whole.to); bin <= last; ++bin) {
+      const bool ends_span = bin + 1 == timeline_.bins;
+      const std::int64_t end =
+          ends_span ? span_.to : span_.from + static_cast<std::int64_t>(bin + 1) * timeline_.bin_ns;
+      stretches.take_until(end,
+                           [sums = sums_.data(), shown = frames_.data()](const scan::Switch& owner, std::int64_t time) {
+                             sums[shown[owner.frame].function] += time;
+                           });
+      for (std::size_t function = 0; function < outside_; ++function)
+        add_to(row.self_ns[bin * outside_ + function], std::exchange(sums_[function], 0));
+      sums_[outside_] = 0;
+      const std::int64_t before = started;
+      started = starts_while([&](std::int64_t time) { return ends_span ? time <= end : time < end; });
+      add_to(row.starts[bin], started - before);
     }
-    now_ = within_span(owners.frames[0].begin);
-    enter_bin(std::min<std::size_t>(now_ / timeline_.bin_ns, timeline_.bins - 1));
-    std::uint32_t owner = owners.inherited;
-    for (const auto [time, frame, begins] : owners.switches) {
-      advance(within_span(time), function_by_frame_[std::exchange(owner, frame)]);
-      const bool in_span = span_.contains(time);
-      const bool is_shown = function_of_[owners.frames[frame].region] != outside_;
-      starts_ += static_cast<int>(begins) & static_cast<int>(in_span) & static_cast<int>(is_shown);
-    }
-    advance(within_span(owners.frames[0].end), function_by_frame_[owner]);
-    leave_bin();
   }
 
  private:
-  [[nodiscard]] std::int64_t within_span(std::int64_t time) const {
-    return std::max<std::int64_t>(0, std::clamp(time, span_.from, span_.to) - span_.from);
-  }
+  struct ShownFrame {
+    std::uint32_t function;
+    std::uint32_t starts;  ///< Of the shown frames in the piece, up to this one.
+  };
 
-  void advance(std::int64_t time, std::uint32_t function) {
-    while (time > bin_end_) {
-      sums_[function] += bin_end_ - now_;
-      now_ = bin_end_;
-      leave_bin();
-      enter_bin(bin_ + 1);
+  /// A region that is not shown gives its time to its caller.
+  void find_functions(const scan::Owners& owners) {
+    frames_.resize(owners.frames.size());
+    ShownFrame* const shown = frames_.data();
+    shown[0] = {outside_, 0};
+    const std::uint32_t outside = outside_;
+    const std::size_t inherited = owners.inherited;
+    std::uint32_t starts = 0;
+    for (std::size_t index = 1; index < frames_.size(); ++index) {
+      const std::uint32_t own = function_of_[owners.frames[index].region];
+      starts += own != outside && index > inherited ? 1 : 0;
+      shown[index] = {own != outside ? own : shown[owners.frames[index].parent].function, starts};
     }
-    sums_[function] += std::max<std::int64_t>(0, time - now_);
-    now_ = std::max(now_, time);
   }
 
-  void enter_bin(std::size_t bin) {
-    bin_ = bin;
-    bin_end_ = bin + 1 == timeline_.bins ? INT64_MAX : static_cast<std::int64_t>(bin + 1) * timeline_.bin_ns;
+  [[nodiscard]] std::size_t bin_at(std::int64_t time) const {
+    return std::min<std::size_t>((time - span_.from) / timeline_.bin_ns, timeline_.bins - 1);
   }
 
-  void leave_bin() {
-    const auto move = [](std::int64_t& sum, std::int64_t& total) {
-      if (sum != 0) std::atomic_ref(total).fetch_add(std::exchange(sum, 0), std::memory_order_relaxed);
-    };
-    for (std::size_t function = 0; function < outside_; ++function) {
-      move(sums_[function], row_->self_ns[bin_ * outside_ + function]);
-    }
-    move(starts_, row_->starts[bin_]);
+  static void add_to(std::int64_t& total, std::int64_t more) {
+    if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
   }
 
   Timeline& timeline_;
@@ -97,12 +103,7 @@ class BinFiller final : public scan::Worker {
   /// Stands for time outside any call. It is also the number of functions.
   std::uint32_t outside_;
   std::vector<std::int64_t> sums_;
-  format::Buffer<std::uint32_t> function_by_frame_;
-  TimelineRow* row_ = nullptr;
-  std::int64_t starts_ = 0;
-  std::int64_t now_ = 0;
-  std::size_t bin_ = 0;
-  std::int64_t bin_end_ = 0;
+  format::Buffer<ShownFrame> frames_;
 };
 
 }  // namespace

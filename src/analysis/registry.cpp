@@ -1,18 +1,20 @@
 // The list of analyses. Each declares itself in its own folder.
 #include <algorithm>
 
-#include "analysis/comm/comm.hpp"
-#include "analysis/critical_path/critical_path.hpp"
-#include "analysis/efficiency/efficiency.hpp"
-#include "analysis/energy/energy.hpp"
-#include "analysis/gpu/gpu.hpp"
-#include "analysis/io/io.hpp"
-#include "analysis/profile/profile.hpp"
-#include "analysis/summary/summary.hpp"
-#include "analysis/waits/waits.hpp"
+#include "analysis/declaration.hpp"
 #include "otfmill/error.hpp"
 
 namespace otfmill::analysis {
+
+Declaration declare_summary();
+Declaration declare_profile();
+Declaration declare_efficiency();
+Declaration declare_comm();
+Declaration declare_waits();
+Declaration declare_critical_path();
+Declaration declare_gpu();
+Declaration declare_io();
+Declaration declare_energy();
 
 std::span<const Declaration> declarations() {
   static const std::vector all{declare_summary(), declare_profile(), declare_efficiency(),

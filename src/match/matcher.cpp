@@ -125,22 +125,26 @@ std::uint64_t Matcher::join(std::uint32_t process) {
 void Matcher::make_lanes() {
   constexpr std::uint64_t fewest_per_lane = 100'000;
   constexpr std::uint64_t most_lanes = 64;
-  std::map<scan::Spools<Operation>::Key, std::uint64_t> ends_by_pair;
+  constexpr std::uint64_t ends_like_a_spool = 16;  // Opening one takes as long as matching these.
+  std::vector<std::pair<scan::Spools<Operation>::Key, std::uint64_t>> weights;
   std::uint64_t total = 0;
   for (const auto* spools : {&operations_.sends, &operations_.receives}) {
-    for (const auto& [pair, spool] : spools->by_key) {
-      ends_by_pair[pair] += spool.size();
-      total += spool.size();
-    }
+    for (const auto& [pair, spool] : spools->by_key)
+      total += weights.emplace_back(pair, spool.size() + ends_like_a_spool).second;
   }
+  std::ranges::inplace_merge(weights, weights.begin() + std::ssize(operations_.sends.by_key));
   std::uint64_t in_lane = 0;
-  for (const auto& [pair, ends] : ends_by_pair) {
-    pairs_.push_back(pair);
-    in_lane += ends;
-    if (in_lane < std::max(fewest_per_lane, total / most_lanes) && pairs_.size() < ends_by_pair.size()) continue;
-    lane_starts_.push_back(pairs_.size());
-    in_lane = 0;
+  for (const auto& [pair, weight] : weights) {
+    if (pairs_.empty() || pairs_.back() != pair) {
+      if (in_lane >= std::max(fewest_per_lane, total / most_lanes)) {
+        lane_starts_.push_back(pairs_.size());
+        in_lane = 0;
+      }
+      pairs_.push_back(pair);
+    }
+    in_lane += weight;
   }
+  if (!pairs_.empty()) lane_starts_.push_back(pairs_.size());
 }
 
 void Matcher::each_message(std::size_t lane, const VisitMessage& visit, Oddities& found) const {

@@ -48,6 +48,11 @@ Role role_of(const trace::Region& region, std::string_view text) {
 
 }  // namespace
 
+Role mpi_role_of(std::string_view region_name) {
+  const std::string name = function_name(region_name);
+  return name.starts_with("mpi_") ? mpi_role(name) : Role::none;
+}
+
 trace::Window measured_run(trace::Window events, trace::Window window, std::optional<std::int64_t> last_init_end,
                            std::optional<std::int64_t> last_finalize_start) {
   if (!window.is_whole()) return events.within(window);

@@ -26,6 +26,9 @@ enum class Role : std::uint8_t {
 
 constexpr bool is_mpi(Role role) { return role >= Role::mpi && role <= Role::mpi_finalize; }
 
+/// By the name alone, however the tracer spells it; `none` if that is no MPI function's.
+Role mpi_role_of(std::string_view region_name);
+
 /// The part of a run by which it is judged and compared: from the last end of MPI_Init to the last start of
 /// MPI_Finalize. The first and last event stand in for those that are missing, and a window overrides them.
 trace::Window measured_run(trace::Window events, trace::Window window, std::optional<std::int64_t> last_init_end,

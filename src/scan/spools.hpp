@@ -57,13 +57,18 @@ class Spools {
   // The rest is for when no thread adds any more.
 
   /// An empty one if there is none.
-  [[nodiscard]] Spool<T> at(Key key) const { return by_key.contains(key) ? by_key.at(key) : Spool<T>(*scratch_); }
+  [[nodiscard]] Spool<T> at(Key key) const {
+    const auto found = by_key.find(key);
+    return found != by_key.end() ? found->second : Spool<T>(*scratch_);
+  }
   [[nodiscard]] std::vector<T> around(Key key, std::int64_t from, std::int64_t to) const {
-    return by_key.contains(key) ? by_key.at(key).around(from, to) : std::vector<T>();
+    const auto found = by_key.find(key);
+    return found != by_key.end() ? found->second.around(from, to) : std::vector<T>();
   }
   /// Threads may take different keys at once.
   Spool<T> take(Key key) {
-    return by_key.contains(key) ? std::exchange(by_key.at(key), Spool<T>(*scratch_)) : Spool<T>(*scratch_);
+    const auto found = by_key.find(key);
+    return found != by_key.end() ? std::exchange(found->second, Spool<T>(*scratch_)) : Spool<T>(*scratch_);
   }
   [[nodiscard]] Spool<T> all() const {
     Spool<T> merged(*scratch_);

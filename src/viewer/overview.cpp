@@ -54,6 +54,7 @@ Overview::Overview(const trace::Archive& archive, const ReadOptions& read)
   const auto fillers = bin_fillers(scanner_.threads(), fine_, main_functions_);
   bookmarks_.emplace(scanner_, fine_.threads(),
                      [&](const scan::Piece& piece, unsigned thread) { fillers[thread]->process(piece); });
+  for (const auto& filler : fillers) filler->hand_in();
 }
 
 Timeline Overview::rows_for(const trace::Filter& filter) const {
@@ -74,6 +75,7 @@ Timeline Overview::timeline_for(const trace::Filter& filter, const std::function
     fillers[thread]->process(piece);
     if (!shares_rows) calls.in_order(piece);
   });
+  for (const auto& filler : fillers) filler->hand_in();
   if (shares_rows || !calls.has_all()) return summary;
   list_called_functions(all_functions_, detail);
   return detail;

@@ -17,10 +17,7 @@ ReadOptions kept_alive_by(ReadOptions read, const Turns::KeepAlive& keep_alive) 
   return read;
 }
 
-std::string tables_text(base::Json report) {
-  for (const char* part : {"timeline", "charts", "chartsLeftOut", "facts"}) report.erase(part);
-  return base::json_text(report);
-}
+std::string tables_text(scan::Scanner& scanner) { return base::json_text(tables_json(scanner, read_tables(scanner))); }
 
 }  // namespace
 
@@ -29,21 +26,7 @@ struct Viewer::Analyses {
       : scanner(archive, read),
         arrows(scanner.add<Arrows>()),
         path(scanner.shared<analysis::CriticalPath>()),
-        json(tables_text(report_json(scanner, read_contents(scanner)))) {}
-
-  /// It stops once they are too many to draw.
-  [[nodiscard]] std::vector<analysis::PathSegment> path_in(trace::Window window, const Timeline& rows) const {
-    std::vector<analysis::PathSegment> segments;
-    if (path.waits.by_location.by_key.empty()) return segments;
-    auto spool = path.segments.all();
-    std::erase_if(spool.blocks, [&](const auto& block) { return block.last[0] < window.from; });
-    for (decltype(spool)::Reader reader(std::move(spool)); reader.peek() != nullptr; reader.pop()) {
-      const analysis::PathSegment& segment = *reader.peek();
-      if (segment.start > window.to || segments.size() > most_overlay_lines) break;
-      if (segment.end >= window.from && rows.row_of[segment.location] != UINT32_MAX) segments.push_back(segment);
-    }
-    return segments;
-  }
+        json(tables_text(scanner)) {}
 
   scan::Scanner scanner;
   const Arrows& arrows;
@@ -57,8 +40,8 @@ Viewer::Viewer(const trace::Archive& archive, ReadOptions read)
       stamps_(archive),
       overview_(archive, read_) {
   const scan::Scanner& scanner = overview_.scanner();
-  const Contents first{overview_.found(), overview_.timeline_for(scanner.filter(), [] {})};
-  base::Json json = report_json(scanner, first);
+  base::Json json = tables_json(scanner, {});
+  json.update(pictures_json(scanner, {overview_.found(), overview_.timeline_for(scanner.filter(), [] {})}));
   json["isServed"] = true;
   page_ = served_page_with(base::json_text(json));
   analyses_ = std::async(std::launch::async, [this] { return analyse(); });
@@ -136,7 +119,7 @@ std::string Viewer::analyses(const Sight& sight, const KeepAlive& keep_alive) co
   analyses_.wait();
   return unless_changed(overview_.scanner().filter(), [&] {
     scan::Scanner scanner(archive_, kept_alive_by(read_, keep_alive), filter_for(sight));
-    return tables_text(report_json(scanner, read_contents(scanner)));
+    return tables_text(scanner);
   });
 }
 
@@ -166,7 +149,8 @@ std::string Viewer::overlays(const Sight& sight, bool with_messages) {
       throw UsageError("the window holds too many events to look for its messages; zoom in");
     arrows = arrows_near(filter, threads);
   }
-  return base::json_text(overlays_json(rows, filter.window, arrows, analyses_.get()->path_in(filter.window, rows),
+  return base::json_text(overlays_json(rows, filter.window, arrows,
+                                       path_in_sight(analyses_.get()->path, filter.window, rows),
                                        overview_.found().span.from));
 }
 

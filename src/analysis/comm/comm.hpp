@@ -6,8 +6,6 @@
 
 namespace otfmill::analysis {
 
-Declaration declare_comm();
-
 /// With `overview`, the result has the level's other tables too.
 Start start_comm(const CommOptions& options, bool overview = false);
 

@@ -137,7 +137,7 @@ class PathRows {
     Result whole{table::Batch(path_schema()), path_.waits.notes};
     auto by_name = sum_processes();
     const auto& threads = path_.waits.matcher.facts();
-    const bool is_known = !path_.waits.by_location.by_key.empty() ||
+    const bool is_known = path_.follows_waits() ||
                           std::ranges::count_if(threads, [](const auto& one) { return one.span.has_value(); }) <= 1;
     if (!is_known) {
       whole.notes.push_back({NoteKind::assumption,

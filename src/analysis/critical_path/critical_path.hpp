@@ -21,6 +21,9 @@ class CriticalPath {
   /// Adds its consumers to the scanner.
   explicit CriticalPath(scan::Scanner& scanner);
 
+  /// If not, the path is only the main thread that ends last.
+  [[nodiscard]] bool follows_waits() const { return !waits.by_location.by_key.empty(); }
+
   const match::Waits& waits;
   /// By location. Each starts where another ends.
   scan::Spools<PathSegment> segments;
@@ -33,8 +36,6 @@ class CriticalPath {
 
 /// Adds the consumer of a second pass, which finds the calls that run on the path.
 Step attribute_critical_path(scan::Scanner& scanner, const CriticalPath& path);
-
-Declaration declare_critical_path();
 
 Start start_critical_path(const CriticalPathOptions& options);
 

@@ -1,7 +1,8 @@
-#include "analysis/efficiency/efficiency.hpp"
+// How well a run uses its processes and threads, by the POP model. docs/efficiency.md has the definitions.
 
 #include <fmt/format.h>
 
+#include "analysis/declaration.hpp"
 #include "analysis/efficiency/ideal_run.hpp"
 #include "base/text.hpp"
 #include "base/wide_sum.hpp"

@@ -100,11 +100,17 @@ std::size_t drop_failed_ends(std::vector<Reading>& readings) {
   const std::size_t last = readings.rend() - std::adjacent_find(readings.rbegin(), readings.rend(), differ) - 1;
   if (first >= size || last <= first) return 0;
   const auto is_wild = [&](std::size_t index, Readings others) {
-    constexpr std::size_t enough_rises = 2;
-    constexpr double wild = 25;
-    const Rises rises(others);
     const double increase = readings[index].value - readings[index - 1].value;
-    return rises.count() >= enough_rises && increase > wild * rises.most_in(nanoseconds_before(readings, index));
+    const auto dwarfs = [&](const Rises& rises) {
+      constexpr double wild = 25;
+      return increase > wild * rises.most_in(nanoseconds_before(readings, index));
+    };
+    // The first few mostly settle it, and there may be millions.
+    constexpr std::size_t few = 64;
+    if (!dwarfs(Rises(others.first(std::min(few, others.size()))))) return false;
+    constexpr std::size_t enough_rises = 2;
+    const Rises rises(others);
+    return rises.count() >= enough_rises && dwarfs(rises);
   };
   if (is_wild(last, Readings(readings).subspan(first, last - first))) readings.resize(last);
   if (is_wild(first, Readings(readings).subspan(first)))
@@ -122,10 +128,12 @@ double guessed_range(const SensorType& type, Readings readings) {
 }  // namespace
 
 void to_increases(const SensorType& type, std::vector<Reading>& readings, SensorFaults& faults) {
-  if (!std::ranges::is_sorted(readings, {}, &Reading::value)) faults.failed_readings += drop_failed_readings(readings);
+  const bool falls = !std::ranges::is_sorted(readings, {}, &Reading::value);
+  if (falls) faults.failed_readings += drop_failed_readings(readings);
   faults.failed_readings += drop_failed_ends(readings);
-  const Rises rises(readings);
-  const double range = type.wrap ? *type.wrap : guessed_range(type, readings);
+  // These two only explain falls.
+  const Rises rises(falls ? readings : Readings());
+  const double range = type.wrap ? *type.wrap : falls ? guessed_range(type, readings) : 0;
   for (std::size_t i = readings.size() - 1; i > 0; --i) {
     const double before = readings[i - 1].value;
     const double after = readings[i].value;

@@ -14,8 +14,6 @@ namespace otfmill::analysis {
 constexpr std::string_view nested_zones_note =
     "One powercap zone may contain another, as psys does the packages: check before adding them up.";
 
-Declaration declare_energy();
-
 /// The notes say which threads each sensor covers. A trace without sensors gives no rows, and a note.
 Start start_energy(const EnergyOptions& options);
 

@@ -11,6 +11,8 @@ using table::column;
 using table::only_if;
 using table::time_column;
 
+enum class GpuBy : std::uint8_t { device, kernel, transfer };
+
 CopySums copies_of(const DeviceSums& device) {
   CopySums all;
   for (const CopySums& copies : device.copies) all.add(copies);
@@ -150,18 +152,18 @@ Result gpu_result(const scan::Scanner& scanner, const DeviceUse& use, GpuBy by) 
   return result;
 }
 
-}  // namespace
-
-bool has_devices(const trace::Archive& archive) {
-  return std::ranges::count(archive.locations(), LocationType::accelerator_stream, &trace::Location::type) > 0;
-}
-
 Start start_gpu(GpuBy by) {
   return [by](scan::Scanner& scanner) -> Step {
     auto& use = scanner.shared<DeviceUse>();
     if (by == GpuBy::kernel) use.link_launches();
     return [&scanner, &use, by] { return gpu_result(scanner, use, by); };
   };
+}
+
+}  // namespace
+
+bool has_devices(const trace::Archive& archive) {
+  return std::ranges::count(archive.locations(), LocationType::accelerator_stream, &trace::Location::type) > 0;
 }
 
 Declaration declare_gpu() {

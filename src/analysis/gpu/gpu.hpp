@@ -13,12 +13,6 @@
 
 namespace otfmill::analysis {
 
-enum class GpuBy : std::uint8_t { device, kernel, transfer };
-
-Declaration declare_gpu();
-
-Start start_gpu(GpuBy by);
-
 bool has_devices(const trace::Archive& archive);
 
 struct CopySums {

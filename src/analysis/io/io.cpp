@@ -1,8 +1,9 @@
-#include "analysis/io/io.hpp"
+// What is read and written. docs/io.md has the columns.
 
 #include <array>
 #include <map>
 
+#include "analysis/declaration.hpp"
 #include "base/key_index.hpp"
 #include "base/sorted_entries.hpp"
 #include "base/text.hpp"
@@ -11,6 +12,8 @@
 
 namespace otfmill::analysis {
 namespace {
+
+enum class IoBy : std::uint8_t { file, rank, layer };
 
 struct IoSums {
   std::int64_t operations = 0;
@@ -168,8 +171,6 @@ Result io_result(const trace::Locations& locations, const IoSummer& summer, IoBy
   return result;
 }
 
-}  // namespace
-
 bool has_io(const trace::Archive& archive) { return !archive.definitions().all<definition::IoHandle>().empty(); }
 
 Start start_io(IoBy by) {
@@ -179,6 +180,8 @@ Start start_io(IoBy by) {
     };
   };
 }
+
+}  // namespace
 
 Declaration declare_io() {
   return {

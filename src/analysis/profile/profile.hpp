@@ -6,8 +6,6 @@
 
 namespace otfmill::analysis {
 
-Declaration declare_profile();
-
 Start start_profile(const ProfileSettings& settings);
 
 /// Whether people see the time outside any call without asking for it: not if they chose regions by name.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <unordered_map>
 
 #include "analysis/energy/energy.hpp"
 #include "analysis/kept_names.hpp"
@@ -10,6 +11,7 @@
 #include "base/names_shown.hpp"
 #include "base/sorted_entries.hpp"
 #include "base/text.hpp"
+#include "match/roles.hpp"
 #include "trace/selection_text.hpp"
 
 namespace otfmill::analysis {
@@ -44,27 +46,42 @@ class NamedCells {
   }
   /// 0 for a null.
   [[nodiscard]] double number(std::string_view column, std::size_t row = 0) const {
-    if (!has(column, row)) return 0;
-    const bool is_real = table_->schema->columns[table_->schema->index_of(column)].type == ColumnType::float64;
-    return is_real ? (*table_)[column].real(row) : static_cast<double>((*table_)[column].integer(row));
+    return row < rows() ? number(index_of(column), row) : 0;
   }
   [[nodiscard]] std::string_view text(std::string_view column, std::size_t row = 0) const {
-    return has(column, row) ? std::string_view(table_->text(table_->schema->index_of(column), row)) : "";
+    return row < rows() ? text(index_of(column), row) : "";
   }
   [[nodiscard]] double sum(std::string_view column) const {
     double total = 0;
-    for (std::size_t row = 0; row < rows(); ++row) total += number(column, row);
+    for (std::size_t row = 0, index = index_of(column); row < rows(); ++row) total += number(index, row);
     return total;
+  }
+  /// Gives `number` for a row, without a search for the column.
+  [[nodiscard]] auto numbers(std::string_view column) const {
+    return [this, index = index_of(column)](std::size_t row) { return number(index, row); };
   }
   /// The sums of `value(row)` for each text of the column, the largest first.
   template <class Value>
   [[nodiscard]] auto sums_by(std::string_view column, Value value) const {
-    std::map<std::string_view, double> sums;
-    for (std::size_t row = 0; row < rows(); ++row) sums[text(column, row)] += value(row);
+    std::unordered_map<std::string_view, double> sums;
+    for (std::size_t row = 0, index = index_of(column); row < rows(); ++row) sums[text(index, row)] += value(row);
     return base::largest_first(std::move(sums), std::identity());
   }
 
  private:
+  [[nodiscard]] std::size_t index_of(std::string_view column) const {
+    return table_ != nullptr ? table_->schema->index_of(column) : 0;
+  }
+  [[nodiscard]] double number(std::size_t column, std::size_t row) const {
+    const table::Cells& cells = table_->columns[column];
+    if (cells.is_null(row)) return 0;
+    const bool is_real = table_->schema->columns[column].type == ColumnType::float64;
+    return is_real ? cells.real(row) : static_cast<double>(cells.integer(row));
+  }
+  [[nodiscard]] std::string_view text(std::size_t column, std::size_t row) const {
+    return table_->columns[column].is_null(row) ? "" : std::string_view(table_->text(column, row));
+  }
+
   const table::Batch* table_ = nullptr;
 };
 
@@ -148,7 +165,7 @@ std::set<std::string_view> mpi_names(const Results& results) {
   std::set<std::string_view> names;
   for (std::size_t row = 0; row < profile.rows(); ++row) {
     const std::string_view name = profile.text("name", row);
-    if (profile.text("paradigm", row) == "mpi" || name.starts_with("MPI_")) names.insert(name);
+    if (profile.text("paradigm", row) == "mpi" || match::is_mpi(match::mpi_role_of(name))) names.insert(name);
   }
   return names;
 }
@@ -158,7 +175,7 @@ std::optional<Finding> waiting_finding(const Results& results) {
   const NamedCells causes(results, "wait_causes");
   if (causes.rows() == 0) return std::nullopt;
   const std::set<std::string_view> of_mpi = mpi_names(results);
-  auto by_name = causes.sums_by("name", [&](std::size_t row) { return causes.number("wait_ns", row); });
+  auto by_name = causes.sums_by("name", causes.numbers("wait_ns"));
   const auto in_mpi =
       std::ranges::stable_partition(by_name, [&](const auto& one) { return !of_mpi.contains(one.first); });
   const double all = causes.sum("wait_ns");
@@ -297,7 +314,8 @@ std::optional<Finding> cost_finding(const Results& results) {
   std::size_t row = 0;
   for (; row < profile.rows(); ++row) {
     const std::string_view name = profile.text("name", row);
-    if (name != outside_name && name != "MPI_Init" && name != "MPI_Init_thread" && name != "MPI_Finalize") break;
+    const match::Role role = match::mpi_role_of(name);
+    if (name != outside_name && role != match::Role::mpi_init && role != match::Role::mpi_finalize) break;
     (name == outside_name ? outside : start_and_end) += profile.number("self_ns", row);
   }
   if (row >= profile.rows()) return std::nullopt;
@@ -315,7 +333,7 @@ std::optional<Finding> cost_finding(const Results& results) {
 
 std::optional<Finding> energy_finding(const Results& results) {
   const NamedCells energy(results, "energy");
-  auto by_name = energy.sums_by("name", [&](std::size_t row) { return energy.number("joules", row); });
+  auto by_name = energy.sums_by("name", energy.numbers("joules"));
   std::erase_if(by_name,
                 [](const auto& one) { return one.first.starts_with("(idle") || one.first == "(not selected)"; });
   if (by_name.empty() || by_name[0].second <= 0) return std::nullopt;

@@ -21,8 +21,6 @@ struct Finding {
   std::string section{};
 };
 
-Declaration declare_summary();
-
 /// What cannot be trusted comes first, then efficiency, the losses by their share, the largest cost, and energy.
 std::vector<Finding> summarise(const scan::Scanner& scanner, const SectionTables::Results& results);
 

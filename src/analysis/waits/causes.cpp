@@ -68,8 +68,9 @@ class CostTracer {
 
   [[nodiscard]] Causes causes() const {
     Causes all;
+    all.reserve(costs_.size());
     for (std::size_t index = 0; index < costs_.size(); ++index)
-      all[{places_[index].first, places_[index].second}] = costs_[index];
+      all.push_back({{places_[index].first, places_[index].second}, costs_[index]});
     return all;
   }
 
@@ -117,10 +118,10 @@ class CostTracer {
     return choice_.filter.name_of(archive_.regions().index_of_key(what));
   }
 
-  void charge(std::uint32_t location, std::uint32_t name, double cost) {
+  [[gnu::always_inline]] void charge(std::uint32_t location, std::uint32_t name, double cost) {
     if (name == outside_ && is_worker_[location]) name = fork_;
     const std::uint32_t place = places_.number_of({archive_.locations()[location].process, name});
-    costs_.resize(places_.size());
+    if (place == costs_.size()) costs_.push_back(0);
     costs_[place] += cost;
   }
 

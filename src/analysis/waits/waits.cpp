@@ -57,7 +57,8 @@ class WaitRows {
         settings_(settings),
         choice_{scanner.filter(), settings.level},
         run_by_process_(archive_.locations().processes().size()),
-        rows_(waits_schema(archive_.regions(), settings.by)) {
+        rows_(waits_schema(archive_.regions(), settings.by)),
+        labels_(run_by_process_.size()) {
     const match::Matcher& matcher = waits.matcher;
     const bool all_threads = settings.level == WaitLevel::threads || settings.level == WaitLevel::all;
     const auto length = static_cast<double>(matcher.span().within(scanner.filter().window).length());
@@ -147,8 +148,15 @@ class WaitRows {
     return archive_.locations().processes()[process].locations[0]->rank;
   }
 
-  [[nodiscard]] std::string label_of(std::uint32_t process) const {
-    return archive_.locations().process_label(*archive_.locations().processes()[process].locations[0]);
+  /// As a code of the column `process`.
+  std::uint32_t label_of(std::uint32_t process) {
+    const trace::Locations& locations = archive_.locations();
+    std::optional<std::uint32_t>& label = labels_[process];
+    if (!label) {
+      label = rows_.schema->columns[rows_.schema->index_of("process")].dictionary->code_of(
+          locations.process_label(*locations.processes()[process].locations[0]));
+    }
+    return *label;
   }
 
   [[nodiscard]] std::uint32_t name_of(std::uint32_t region) const {
@@ -197,6 +205,7 @@ class WaitRows {
   std::uint64_t threads_ = 0;
   base::Int128 sum_ = 0;
   table::Batch rows_;
+  std::vector<std::optional<std::uint32_t>> labels_;  ///< By process.
 };
 
 Step start_second_pass(scan::Scanner& scanner, const match::Waits& waits, const WaitsSettings& settings) {

@@ -6,8 +6,6 @@
 
 namespace otfmill::analysis {
 
-Declaration declare_waits();
-
 enum class WaitsBy : std::uint8_t { pair, rank, pattern, peer, path, cause };
 
 struct WaitsSettings {

@@ -5,11 +5,15 @@
 #include <span>
 
 #include "base/json.hpp"
-#include "view/report/contents.hpp"
+#include "view/report/pictures.hpp"
+#include "view/report/tables.hpp"
 
 namespace otfmill::view {
 
-base::Json report_json(const scan::Scanner& scanner, const Contents& contents);
+// The members of these two objects together are the whole.
+base::Json tables_json(const scan::Scanner& scanner, const Tables& tables);
+base::Json pictures_json(const scan::Scanner& scanner, const Pictures& pictures);
+
 /// Without its overlays.
 base::Json timeline_json(const trace::Locations& locations, const Timeline& timeline, std::int64_t origin);
 /// Those lines that reach into the window, and have rows.

@@ -26,75 +26,85 @@ void choose_rows(std::vector<const trace::Location*> threads, std::size_t most_r
   }
 }
 
-/// Sums one bin at a time, and then adds that to the row, which other threads may be adding to.
+/// Sums in a row of its own, and adds that to the timeline's when it goes on to another.
 class BinFiller final : public scan::Worker {
  public:
   BinFiller(Timeline& timeline, const std::vector<std::uint32_t>& function_of)
       : timeline_(timeline),
         function_of_(function_of),
         span_(timeline.span),
-        outside_(static_cast<std::uint32_t>(timeline.functions.size())),
-        sums_(timeline.functions.size() + 1) {}
+        outside_(static_cast<std::uint32_t>(timeline.functions.size())) {}
 
   void process(const scan::Piece& piece) override {
-    const std::span<const scan::Frame> frames = piece.owners.frames;
-    if (frames.empty() || !span_.overlaps(frames[0].begin, frames[0].end)) return;
-    TimelineRow& row = timeline_.rows[timeline_.row_of[piece.location->index]];
-    find_functions(piece.owners);
-    const auto starts_while = [&](auto is_before) {
-      return frames_[std::ranges::partition_point(frames.subspan(1), is_before, &scan::Frame::begin) - frames.begin() -
-                     1]
-          .starts;
-    };
-    std::int64_t started = starts_while([&](std::int64_t time) { return time < span_.from; });
-    scan::Stretches stretches(piece.owners);
-    stretches.skip_until(span_.from);
+    const scan::Owners& owners = piece.owners;
+    if (owners.frames.empty() || !span_.overlaps(owners.frames[0].begin, owners.frames[0].end)) return;
+    const trace::Window whole = span_.within({owners.frames[0].begin, owners.frames[0].end});
+    const std::size_t first = bin_at(whole.from);
+    const std::size_t last = bin_at(whole.to);
+    TimelineRow* const row = &timeline_.rows[timeline_.row_of[piece.location->index]];
+    if (row != row_ || first < first_bin_) {
+      hand_in();
+      row_ = row;
+      first_bin_ = first;
+    }
+    starts_.resize(std::max(starts_.size(), last + 1 - first_bin_));
+    times_.resize(starts_.size() * (outside_ + 1));
 
-    const trace::Window whole = span_.within({frames[0].begin, frames[0].end});
-    for (std::size_t bin = bin_at(whole.from), last = bin_at(whole.to); bin <= last; ++bin) {
-      const bool ends_span = bin + 1 == timeline_.bins;
-      const std::int64_t end =
-          ends_span ? span_.to : span_.from + static_cast<std::int64_t>(bin + 1) * timeline_.bin_ns;
-      stretches.take_until(end,
-                           [sums = sums_.data(), shown = frames_.data()](const scan::Switch& owner, std::int64_t time) {
-                             sums[shown[owner.frame].function] += time;
-                           });
-      for (std::size_t function = 0; function < outside_; ++function)
-        add_to(row.self_ns[bin * outside_ + function], std::exchange(sums_[function], 0));
-      sums_[outside_] = 0;
-      const std::int64_t before = started;
-      started = starts_while([&](std::int64_t time) { return ends_span ? time <= end : time < end; });
-      add_to(row.starts[bin], started - before);
+    find_functions(owners, first, last);
+    scan::Stretches stretches(owners);
+    stretches.skip_until(span_.from);
+    const std::uint32_t* const functions = function_by_frame_.data();
+    for (std::size_t bin = first; bin <= last; ++bin) {
+      std::int64_t* const times = &times_[(bin - first_bin_) * (outside_ + 1)];
+      stretches.take_until(
+          end_of(bin), [=](const scan::Switch& owner, std::int64_t time) { times[functions[owner.frame]] += time; });
     }
   }
 
- private:
-  struct ShownFrame {
-    std::uint32_t function;
-    std::uint32_t starts;  ///< Of the shown frames in the piece, up to this one.
-  };
+  void hand_in() override {
+    // Other threads may be adding to the same row.
+    const auto add_to = [](std::int64_t& total, std::int64_t more) {
+      if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+    };
+    for (std::size_t own = 0; own < starts_.size(); ++own) {
+      add_to(row_->starts[first_bin_ + own], starts_[own]);
+      for (std::size_t function = 0; function < outside_; ++function)
+        add_to(row_->self_ns[(first_bin_ + own) * outside_ + function], times_[own * (outside_ + 1) + function]);
+    }
+    starts_.clear();
+    times_.clear();
+  }
 
-  /// A region that is not shown gives its time to its caller.
-  void find_functions(const scan::Owners& owners) {
-    frames_.resize(owners.frames.size());
-    ShownFrame* const shown = frames_.data();
-    shown[0] = {outside_, 0};
+ private:
+  /// A region that is not shown gives its time to its caller. It also counts the starts of the others.
+  void find_functions(const scan::Owners& owners, std::size_t first_bin, std::size_t last_bin) {
+    const std::span<const scan::Frame> frames = owners.frames;
     const std::uint32_t outside = outside_;
-    const std::size_t inherited = owners.inherited;
-    std::uint32_t starts = 0;
-    for (std::size_t index = 1; index < frames_.size(); ++index) {
-      const std::uint32_t own = function_of_[owners.frames[index].region];
-      starts += own != outside && index > inherited ? 1 : 0;
-      shown[index] = {own != outside ? own : shown[owners.frames[index].parent].function, starts};
+    function_by_frame_.resize(frames.size());
+    std::uint32_t* const functions = function_by_frame_.data();
+    functions[0] = outside;
+    std::size_t index = 1;
+    const auto starts_while = [&](auto goes_on) {
+      std::int64_t starts = 0;
+      for (; index < frames.size() && goes_on(frames[index].begin); ++index) {
+        const std::uint32_t own = function_of_[frames[index].region];
+        functions[index] = own != outside ? own : functions[frames[index].parent];
+        starts += own != outside ? 1 : 0;
+      }
+      return starts;
+    };
+    starts_while([&](std::int64_t begin) { return begin < span_.from || index <= owners.inherited; });
+    for (std::size_t bin = first_bin; bin <= last_bin; ++bin) {
+      const std::int64_t latest = end_of(bin) - (bin + 1 < timeline_.bins ? 1 : 0);
+      starts_[bin - first_bin_] += starts_while([=](std::int64_t begin) { return begin <= latest; });
     }
   }
 
   [[nodiscard]] std::size_t bin_at(std::int64_t time) const {
     return std::min<std::size_t>((time - span_.from) / timeline_.bin_ns, timeline_.bins - 1);
   }
-
-  static void add_to(std::int64_t& total, std::int64_t more) {
-    if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+  [[nodiscard]] std::int64_t end_of(std::size_t bin) const {
+    return bin + 1 == timeline_.bins ? span_.to : span_.from + static_cast<std::int64_t>(bin + 1) * timeline_.bin_ns;
   }
 
   Timeline& timeline_;
@@ -102,8 +112,13 @@ class BinFiller final : public scan::Worker {
   trace::Window span_;
   /// Stands for time outside any call. It is also the number of functions.
   std::uint32_t outside_;
-  std::vector<std::int64_t> sums_;
-  format::Buffer<ShownFrame> frames_;
+  format::Buffer<std::uint32_t> function_by_frame_;
+
+  TimelineRow* row_ = nullptr;
+  std::size_t first_bin_ = 0;
+  // As in the row, but from that bin on, and with the time outside.
+  std::vector<std::int64_t> starts_;
+  std::vector<std::int64_t> times_;
 };
 
 }  // namespace

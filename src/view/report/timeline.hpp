@@ -79,7 +79,8 @@ bool shares_rows_before(const trace::Location& one, const trace::Location& other
 
 /// Makes the timeline a summary, with empty bins.
 void make_bins(const FunctionChoice& functions, std::size_t most_bins, Timeline& timeline);
-/// Its `process` takes pieces with their owners' switches. Both arguments must outlive it.
+/// Its `process` takes pieces with their owners' switches, and its `hand_in` completes the timeline.
+/// Both arguments must outlive it.
 std::unique_ptr<scan::Worker> make_bin_filler(Timeline& timeline, const std::vector<std::uint32_t>& function_of);
 
 /// Fills the rows with the calls that overlap the window. It may start at any piece of a location.

@@ -1,6 +1,7 @@
 #include "scan/counters.hpp"
 
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "base/key_index.hpp"
@@ -33,6 +34,7 @@ void Counters::find_steps(const Piece& piece, std::vector<Value>& readings, Coun
   steps.by_counter.resize(size());
   for (auto& of_counter : steps.by_counter) of_counter.clear();
   if (empty()) return;
+  std::uint64_t falls = 0;
   for (const Sample& sample : piece.samples) {
     if (sample.member >= members_.size()) continue;
     const auto [counter, per_interval] = members_[sample.member];
@@ -44,12 +46,15 @@ void Counters::find_steps(const Piece& piece, std::vector<Value>& readings, Coun
     }
     Value before = std::exchange(readings[*counter], now);
     if (per_interval || before.type == ValueType::none) before = per_interval ? Value{now.type, 0} : now;
-    const Increase increase = now.is_real() || before.is_real()
-                                  ? Increase{0, now.to_double() - before.to_double()}
-                                  : Increase{static_cast<std::int64_t>(now.bits - before.bits)};
-    steps.falls += !per_interval && (increase.whole < 0 || increase.real < 0) ? 1 : 0;
-    steps.by_counter[*counter].push_back({sample.event, increase});
+    const bool is_real = now.is_real() || before.is_real();
+    const std::int64_t whole = is_real ? 0 : static_cast<std::int64_t>(now.bits - before.bits);
+    const double real = is_real ? now.to_double() - before.to_double() : 0;
+    falls += !per_interval && (whole < 0 || real < 0) ? 1 : 0;
+    // Field by field: a copy of a struct that was just put together would stall.
+    CounterStep& step = *steps.by_counter[*counter].extend(1);
+    std::tie(step.event, step.whole, step.real) = std::tie(sample.event, whole, real);
   }
+  steps.falls = falls;
 }
 
 }  // namespace otfmill::scan

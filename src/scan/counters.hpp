@@ -35,12 +35,15 @@ struct Counter {
 
 struct CounterStep {
   std::uint32_t event;  ///< The index in the piece.
-  Increase increase;
+  std::int64_t whole;
+  double real;
+
+  [[nodiscard]] Increase increase() const { return {whole, real}; }
 };
 
 /// The steps of each counter in one piece.
 struct CounterSteps {
-  std::vector<std::vector<CounterStep>> by_counter;
+  std::vector<Buffer<CounterStep>> by_counter;
   /// Those that are not finite. The next reading makes up for them.
   std::uint64_t failed_readings = 0;
   std::uint64_t falls = 0;

@@ -95,7 +95,7 @@ void ThreadSums::add(const scan::Piece& piece, const scan::CounterSteps& steps) 
   if (frames.empty() || !window.overlaps(frames[0].begin, frames[0].end)) return;
   now_ = frames[0].end;
   find_cells(piece);
-  run_counters(piece, steps);
+  const bool has_counts = counts_.begin_piece(piece, steps, cells_.size());
 
   const auto is_before_window = [&](std::int64_t time) { return time < window.from; };
   std::uint32_t first = first_frame_not(frames, is_before_window);
@@ -118,55 +118,20 @@ void ThreadSums::add(const scan::Piece& piece, const scan::CounterSteps& steps) 
               [&](FrameKind kind) { return bin == first_bin && kind != FrameKind::sampled; });
     add_times(owners, new_frames, time, [](FrameKind kind) { return kind == FrameKind::call; });
     for (; hit != owners.hits.end() && is_in_bin(hit->time); ++hit) ++cells_[cell_by_frame_[hit->frame]].samples;
-    if (running_counts_.empty()) continue;
+    if (!has_counts) continue;
 
     const auto first_event = static_cast<std::uint32_t>(event - piece.times.begin());
     event = std::find_if_not(event, piece.times.end(), is_in_bin);
     const auto end_event = static_cast<std::uint32_t>(event - piece.times.begin());
-    add_counts(owners, scan::Owners::outside, first_event, end_event);
-    for (const std::uint32_t frame : open_frames_) add_counts(owners, frame, first_event, end_event);
-    for (const std::uint32_t frame : new_frames) add_counts(owners, frame, first_event, end_event);
-  }
-  if (running_counts_.empty()) return;
-  for (const std::uint32_t cell : cell_by_frame_) covered_events_[cell] = 0;
-}
-
-void ThreadSums::run_counters(const scan::Piece& piece, const scan::CounterSteps& steps) {
-  running_counts_.resize(std::ranges::count_if(steps.by_counter, [](const auto& own) { return !own.empty(); }));
-  std::size_t next = 0;
-  for (RunningCount& running : running_counts_) {
-    while (steps.by_counter[next].empty()) ++next;
-    running.counter = next++;
-    running.totals.assign(1, {});
-    running.steps_before.resize(piece.size() + 1);
-    std::uint32_t* filled = running.steps_before.data();
-    for (const auto& [event, increase] : steps.by_counter[running.counter]) {
-      filled = std::fill_n(filled, running.steps_before.data() + event + 1 - filled, running.totals.size() - 1);
-      running.totals.emplace_back(running.totals.back()) += increase;
-    }
-    std::fill(filled, running.steps_before.end(), running.totals.size() - 1);
-  }
-  if (running_counts_.empty()) return;
-  counts_.resize(cells_.size() * rows.width);
-  covered_events_.resize(cells_.size());
-}
-
-// OTF2 puts a counter's sample right before its Enter or Leave, so a frame has the increases between its two events.
-void ThreadSums::add_counts(const scan::Owners& owners, std::uint32_t frame, std::uint32_t first_event,
-                            std::uint32_t end_event) {
-  const std::uint32_t cell = cell_by_frame_[frame];
-  const std::uint32_t parent =
-      frame == scan::Owners::outside ? unkept_cell : cell_by_frame_[owners.frames[frame].parent];
-  const std::uint32_t begin = std::clamp(owners.frames[frame].begin_event, first_event, end_event);
-  const std::uint32_t end = std::clamp(owners.frames[frame].end_event, first_event, end_event);
-  const std::uint32_t uncovered = std::clamp(covered_events_[cell], begin, end);
-  covered_events_[cell] = std::max(covered_events_[cell], end);
-  for (const auto& [counter, totals, steps_before] : running_counts_) {
-    const Increase& at_begin = totals[steps_before[begin]];
-    const Increase& at_end = totals[steps_before[end]];
-    counts_[cell * rows.width + 2 * counter] += at_end - totals[steps_before[uncovered]];
-    counts_[cell * rows.width + 2 * counter + 1] += at_end - at_begin;
-    counts_[parent * rows.width + 2 * counter + 1] += at_begin - at_end;
+    const auto add_stay = [&](std::uint32_t index, std::uint32_t parent_cell) {
+      counts_.add_stay(cell_by_frame_[index], parent_cell,
+                       std::clamp(frames[index].begin_event, first_event, end_event),
+                       std::clamp(frames[index].end_event, first_event, end_event));
+    };
+    add_stay(scan::Owners::outside, unkept_cell);
+    for (const std::uint32_t index : open_frames_) add_stay(index, cell_by_frame_[frames[index].parent]);
+    for (const std::uint32_t index : new_frames) add_stay(index, cell_by_frame_[frames[index].parent]);
+    counts_.sum_stays();
   }
 }
 
@@ -175,21 +140,18 @@ void ThreadSums::close_bin() {
     Cell cell = std::exchange(cells_[index], {});
     if (index == unkept_cell) continue;
     const auto self = static_cast<std::int64_t>(cell.self);
-    const std::span<Increase> counts = index < covered_events_.size()
-                                           ? std::span(counts_).subspan(index * rows.width, rows.width)
-                                           : std::span<Increase>();
+    const std::span<Increase> counts = counts_.take(index);
     if (layout_.options.outside && nodes.name(index - 1) == names_.outside) {
       cell.inclusive = self;
       for (std::size_t i = 0; i < counts.size(); i += 2) counts[i] = counts[i + 1];
     }
-    const bool has_counts =
-        std::ranges::any_of(counts, [](const Increase& one) { return one.whole != 0 || one.real != 0; });
+    const auto is_something = [](const Increase& count) { return count.whole != 0 || count.real != 0; };
     // What only touches the edge of the bin gets no row.
-    if (cell.calls == 0 && cell.samples == 0 && cell.inclusive == 0 && !has_counts) continue;
+    if (cell.calls == 0 && cell.samples == 0 && cell.inclusive == 0 && std::ranges::none_of(counts, is_something))
+      continue;
     keys.push_back({bin_, index - 1});
     rows.sums.push_back({cell.calls, cell.samples, cell.inclusive, self});
-    if (has_counts) rows.add_counts(rows.size() - 1, counts);
-    std::ranges::fill(counts, Increase{});
+    rows.add_counts(rows.size() - 1, counts);
   }
   used_cells_.clear();
 }
@@ -198,6 +160,7 @@ void ThreadSums::clear() {
   keys.clear();
   rows.sums.clear();
   rows.counts.clear();
+  counts_.clear();
   location_ = nullptr;
   now_ = INT64_MIN;
   pieces_ = 0;

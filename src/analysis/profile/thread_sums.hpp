@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/profile/counter_sums.hpp"
 #include "analysis/profile/layout.hpp"
 #include "analysis/profile/sums.hpp"
 
@@ -9,7 +10,7 @@ namespace otfmill::analysis {
 class ThreadSums {
  public:
   ThreadSums(const ProfileLayout& layout, const KeptNames& names)
-      : rows{2 * layout.counters.size()}, layout_(layout), names_(names) {}
+      : rows{2 * layout.counters.size()}, layout_(layout), names_(names), counts_(layout.counters.size()) {}
 
   /// Whether the piece may be added before the rows have been taken.
   [[nodiscard]] bool can_add(const scan::Piece& piece) const;
@@ -34,19 +35,11 @@ class ThreadSums {
     std::uint32_t calls = 0;
     std::uint32_t samples = 0;
   };
-  /// For one counter: the sum of so many of its increases in the piece, and by event how many come before it.
-  struct RunningCount {
-    std::size_t counter = 0;
-    std::vector<Increase> totals{};
-    format::Buffer<std::uint32_t> steps_before{};
-  };
 
   void find_cells(const scan::Piece& piece);
   std::uint32_t find_open_frames(std::span<const scan::Frame> frames, std::uint32_t bin, std::uint32_t first);
   template <class Indices, class IsCall>
   void add_times(const scan::Owners& owners, const Indices& indices, trace::Window time, IsCall is_call);
-  void run_counters(const scan::Piece& piece, const scan::CounterSteps& steps);
-  void add_counts(const scan::Owners& owners, std::uint32_t frame, std::uint32_t first_event, std::uint32_t end_event);
 
   const ProfileLayout& layout_;
   const KeptNames& names_;
@@ -63,11 +56,7 @@ class ThreadSums {
   format::Buffer<std::uint32_t> cell_by_frame_;
   /// Those that began before the bin and reach into it, outermost first.
   std::vector<std::uint32_t> open_frames_;
-
-  std::vector<RunningCount> running_counts_;
-  // By cell, as far as counters have been met.
-  std::vector<Increase> counts_;
-  std::vector<std::uint32_t> covered_events_;
+  CounterSums counts_;
 };
 
 }  // namespace otfmill::analysis

@@ -54,10 +54,10 @@ void CallCounters::follow(const scan::Piece& piece, std::span<const scan::Counte
   for (std::uint32_t event = 0; event < piece.size(); ++event) {
     const std::uint64_t position = piece.first_event + event;
     for (; !steps.empty() && steps.front().event == event; steps = steps.subspan(1)) {
-      series.latest.sum += steps.front().increase;
+      series.latest.sum += steps.front().increase();
       series.latest.time = piece.times[event];
       const auto innermost = series.open.find(piece.position(calls.innermost[event]));
-      if (innermost != series.open.end()) innermost->second.self += steps.front().increase;
+      if (innermost != series.open.end()) innermost->second.self += steps.front().increase();
     }
     if (piece.steps[event] > 0 && series.latest.time == piece.times[event])
       series.open[position] = {series.latest.sum, {}};

@@ -26,6 +26,7 @@ Matcher::Matcher(scan::Scanner& scanner)
     find_spans();
     join_all();
     make_lanes();
+    if (!make_writers_.empty()) feed_writers();
   });
 }
 
@@ -145,6 +146,31 @@ void Matcher::make_lanes() {
     in_lane += weight;
   }
   if (!pairs_.empty()) lane_starts_.push_back(pairs_.size());
+}
+
+void Matcher::feed_writers() {
+  std::vector<std::vector<std::unique_ptr<MatchWriter>>> writers(scanner_.threads());
+  for (unsigned thread = 0; thread < writers.size(); ++thread) {
+    for (const MakeWriter& make : make_writers_) writers[thread].push_back(make(thread));
+  }
+  // Blocks that mix two lanes would overlap all others.
+  const auto flushed = [&](unsigned thread) {
+    for (const auto& writer : writers[thread]) writer->flush();
+    return std::span(writers[thread]);
+  };
+  Oddities found = each_message([&](unsigned thread) {
+    return [own = flushed(thread)](const Operation* send, const Operation* receive) {
+      if (send == nullptr || receive == nullptr) return;
+      for (const auto& writer : own) writer->add_message(*send, *receive);
+    };
+  });
+  found += each_collective([&](unsigned thread) {
+    return [own = flushed(thread)](std::span<const Operation> parts) {
+      for (const auto& writer : own) writer->add_collective(parts);
+    };
+  });
+  for (unsigned thread = 0; thread < writers.size(); ++thread) flushed(thread);
+  notes = found.notes(scanner_.crew());
 }
 
 void Matcher::each_message(std::size_t lane, const VisitMessage& visit, Oddities& found) const {

@@ -4,8 +4,8 @@
 // Where MPI ranks share the work, each gets the messages that its processes receive, and some of the collectives.
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <memory>
 
 #include "match/channels.hpp"
 #include "match/collective_series.hpp"
@@ -14,6 +14,19 @@
 #include "match/thread_times.hpp"
 
 namespace otfmill::match {
+
+/// Writes what follows from messages and collectives to spools. Each thread has its own.
+class MatchWriter {
+ public:
+  MatchWriter() = default;
+  MatchWriter(const MatchWriter&) = delete;
+  MatchWriter& operator=(const MatchWriter&) = delete;
+  virtual ~MatchWriter() = default;
+
+  virtual void add_message(const Operation& send, const Operation& receive) = 0;
+  virtual void add_collective(std::span<const Operation> parts) = 0;
+  virtual void flush() = 0;
+};
 
 class Matcher {
  public:
@@ -24,6 +37,13 @@ class Matcher {
   Matcher& want(Wanted more) {
     reader_.want(more);
     return *this;
+  }
+
+  using MakeWriter = std::function<std::unique_ptr<MatchWriter>(unsigned thread)>;
+  /// The same. Right after the pass, one round of matching feeds all writers, and leaves `notes`.
+  void feed(MakeWriter make) {
+    want({.messages = true, .collectives = true});
+    make_writers_.push_back(std::move(make));
   }
 
   // The rest is for after the pass.
@@ -52,28 +72,14 @@ class Matcher {
   Oddities each_message(const std::function<VisitMessage(unsigned thread)>& make_visitor) const;
   Oddities each_collective(const std::function<VisitCollective(unsigned thread)>& make_visitor) const;
 
-  /// Gives all messages and collectives to writers of spools, one for each thread, which have `add_message`,
-  /// `add_collective` and `flush`.
-  template <class Writer>
-  Oddities feed(std::deque<Writer>& writers) const {
-    // Blocks that mix two lanes would overlap all others.
-    const auto fresh = [&](unsigned thread) {
-      writers[thread].flush();
-      return &writers[thread];
-    };
-    Oddities found =
-        each_message([&](unsigned thread) { return std::bind_front(&Writer::add_message, fresh(thread)); });
-    found += each_collective([&](unsigned thread) { return std::bind_front(&Writer::add_collective, fresh(thread)); });
-    for (Writer& writer : writers) writer.flush();
-    return found;
-  }
-
   /// By location: the waits inside this rank's processes.
   scan::Spools<Candidate> process_waits;
   /// By location, for this rank's processes.
   std::vector<ThreadTimes> thread_times;
   /// Of this rank's processes: those requests that were never completed.
   Oddities oddities;
+  /// On the oddities of all ranks, if there were writers to feed.
+  base::Notes notes;
 
  private:
   void find_spans();
@@ -81,10 +87,12 @@ class Matcher {
   std::uint64_t join(std::uint32_t process);
   void unite_uneven_series();
   void make_lanes();
+  void feed_writers();
 
   const scan::Scanner& scanner_;
   const Roles& roles_;
   RecordReader& reader_;
+  std::vector<MakeWriter> make_writers_;
   std::vector<std::uint32_t> main_threads_;
   trace::Window span_{0, 0};
   trace::Window run_{0, 0};

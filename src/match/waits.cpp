@@ -1,60 +1,66 @@
 #include "match/waits.hpp"
 
-#include <deque>
-
 #include "match/collective_needs.hpp"
 
 namespace otfmill::match {
 namespace {
 
-/// Not thread-safe: use one per thread.
-struct CandidateFinder {
-  /// The call `own` may have had to wait for `awaited` to begin.
-  void consider(const Call& own, const Call& awaited, WaitPattern pattern) {
-    const std::int64_t end = std::min(awaited.start, own.end);
-    if (end <= own.start || own.region == no_index || roles[own.region] == Role::mpi_poll) return;
-    // These need not block at all, so one that had returned by then did not wait.
-    if (pattern == WaitPattern::management && own.end <= awaited.start) return;
-    out.add({own.location, 0},
-            {{own.start, end, own.location, awaited.location, own.region, pattern}, awaited.start - end});
+class CandidateFinder final : public MatchWriter {
+ public:
+  CandidateFinder(const trace::Archive& archive, const Roles& roles, scan::Spools<Candidate>& candidates)
+      : roles_(roles), out_(candidates), needs_(archive) {}
+
+  void add_message(const Operation& send, const Operation& receive) override {
+    consider(receive.completing, send.posting, WaitPattern::late_sender);
+    if (awaits_receiver(send, receive)) consider(send.completing, receive.posting, WaitPattern::late_receiver);
   }
 
-  void add_message(const Operation* send, const Operation* receive) {
-    if (send == nullptr || receive == nullptr) return;
-    consider(receive->completing, send->posting, WaitPattern::late_sender);
-    if (awaits_receiver(*send, *receive)) consider(send->completing, receive->posting, WaitPattern::late_receiver);
-  }
-
-  void add_collective(std::span<const Operation> parts) {
-    const std::optional<WaitPattern> pattern = needs.take(parts);
+  void add_collective(std::span<const Operation> parts) override {
+    const std::optional<WaitPattern> pattern = needs_.take(parts);
     for (const Operation& part : pattern ? parts : parts.first(0)) {
-      const auto needed = needs.needed_by(part);
+      const auto needed = needs_.needed_by(part);
       if (needed.empty()) continue;
       const Call& own = part.completing;
       const Call& last = needed.back()->posting;
       consider(own, last, *pattern);
       // Those that come at once have met as well, and the search for causes must know.
       if (last.start == own.start && last.location != own.location)
-        out.add({own.location, 0}, {{own.start, own.start, own.location, last.location, own.region, *pattern}});
+        out_.add({own.location, 0}, {{own.start, own.start, own.location, last.location, own.region, *pattern}});
     }
   }
 
-  void flush() { out.flush(); }
+  void flush() override { out_.flush(); }
 
-  const Roles& roles;
-  scan::Spools<Candidate>::Writer out;
-  CollectiveNeeds needs;
+ private:
+  /// The call `own` may have had to wait for `awaited` to begin.
+  void consider(const Call& own, const Call& awaited, WaitPattern pattern) {
+    const std::int64_t end = std::min(awaited.start, own.end);
+    if (end <= own.start || own.region == no_index || roles_[own.region] == Role::mpi_poll) return;
+    // These need not block at all, so one that had returned by then did not wait.
+    if (pattern == WaitPattern::management && own.end <= awaited.start) return;
+    out_.add({own.location, 0},
+             {{own.start, end, own.location, awaited.location, own.region, pattern}, awaited.start - end});
+  }
+
+  const Roles& roles_;
+  scan::Spools<Candidate>::Writer out_;
+  CollectiveNeeds needs_;
 };
 
 }  // namespace
 
 Waits::Waits(scan::Scanner& scanner)
-    : matcher(scanner.shared<Matcher>().want({.messages = true, .collectives = true})),
-      by_location(scanner.scratch()),
-      scanner_(scanner),
-      roles_(scanner.shared<Roles>()) {
+    : matcher(scanner.shared<Matcher>()), by_location(scanner.scratch()), scanner_(scanner) {
+  matcher.feed([this, &roles = scanner.shared<Roles>()](unsigned /*thread*/) {
+    return std::make_unique<CandidateFinder>(scanner_.archive(), roles, matcher.process_waits);
+  });
   scanner.add<scan::AfterPass>([this] {
-    find_candidates();
+    notes = matcher.notes;
+    if (!trace::cut_window(scanner_.archive()).is_whole())
+      notes.push_back({base::Note::Kind::distortion,
+                       "This is a cut: it lacks the waits for messages and collectives that cross its edges."});
+    matcher.process_waits.redistribute(
+        scanner_.crew(), [&](auto key) { return matcher.owner_of(scanner_.archive().locations()[key.first].process); });
     choose();
   });
 }
@@ -65,19 +71,6 @@ std::vector<bool> Waits::workers() const {
     if (total.pattern == WaitPattern::idle_thread) is_worker[total.location] = true;
   }
   return is_worker;
-}
-
-void Waits::find_candidates() {
-  std::deque<CandidateFinder> finders;
-  for (unsigned thread = 0; thread < scanner_.threads(); ++thread)
-    finders.push_back(
-        {roles_, scan::Spools<Candidate>::Writer(matcher.process_waits), CollectiveNeeds(scanner_.archive())});
-  notes = matcher.feed(finders).notes(scanner_.crew());
-  if (!trace::cut_window(scanner_.archive()).is_whole())
-    notes.push_back({base::Note::Kind::distortion,
-                     "This is a cut: it lacks the waits for messages and collectives that cross its edges."});
-  matcher.process_waits.redistribute(
-      scanner_.crew(), [&](auto key) { return matcher.owner_of(scanner_.archive().locations()[key.first].process); });
 }
 
 // A call that completes several operations has only its longest wait, and one inside a call that waits adds nothing.

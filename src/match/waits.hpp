@@ -40,11 +40,9 @@ class Waits {
   base::Notes notes;
 
  private:
-  void find_candidates();
   void choose();
 
   const scan::Scanner& scanner_;
-  const Roles& roles_;
   bool keeps_each_ = false;
 };
 

@@ -115,6 +115,9 @@ OTFMILL_VECTORISED const unsigned char* unpack_group(const unsigned char* from, 
   return from;
 }
 
+/// So few records stay as they are, since the heads of their groups would be about as large.
+constexpr std::size_t most_unpacked = 3;
+
 std::size_t groups_in(std::size_t size) { return (size + group_bytes - 1) / group_bytes; }
 
 }  // namespace
@@ -122,6 +125,7 @@ std::size_t groups_in(std::size_t size) { return (size + group_bytes - 1) / grou
 // The last group comes first: it may reach into the next record, which the first group then overwrites.
 void pack_records(const void* records, std::size_t count, std::size_t size, format::Bytes& packed) {
   packed.clear();
+  if (count <= most_unpacked) return packed.append({static_cast<const unsigned char*>(records), count * size});
   unsigned char* to = packed.room(groups_in(size) * (head_bytes + count * group_bytes) + group_bytes);
   for (std::size_t group = groups_in(size); group-- > 0;) {
     const std::size_t offset = group * group_bytes;
@@ -134,6 +138,7 @@ void pack_records(const void* records, std::size_t count, std::size_t size, form
 }
 
 void unpack_records(format::ByteSpan packed, std::size_t count, std::size_t size, void* records) {
+  if (count <= most_unpacked) return static_cast<void>(std::memcpy(records, packed.data(), count * size));
   const unsigned char* from = packed.data();
   for (std::size_t group = groups_in(size); group-- > 0;)
     from = unpack_group(from, count, size, static_cast<unsigned char*>(records) + group * group_bytes);

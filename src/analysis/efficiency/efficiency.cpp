@@ -33,9 +33,7 @@ struct ProcessTimes {
 class RunTimes {
  public:
   explicit RunTimes(scan::Scanner& scanner)
-      : matcher(scanner.shared<match::Matcher>().want(
-            {.messages = true, .collectives = true, .threads = true, .work = true})),
-        scanner_(scanner) {
+      : matcher(scanner.shared<match::Matcher>().want({.threads = true})), scanner_(scanner), replay_(scanner) {
     scanner.add<scan::AfterPass>([this, &scanner] {
       const auto by_rank = scanner.crew().gather(matcher.thread_times);
       std::vector<match::ThreadTimes> by_location;
@@ -53,7 +51,7 @@ class RunTimes {
         }
         find_lacking_peers();
       };
-      is_done_ = &replay_ideally(scanner, matcher, take);
+      is_done_ = &replay_.defer(take);
     });
   }
 
@@ -113,6 +111,7 @@ class RunTimes {
   }
 
   const scan::Scanner& scanner_;
+  IdealReplay replay_;
   const bool* is_done_ = nullptr;
 };
 
@@ -148,7 +147,7 @@ std::optional<double> ratio(bool is_known, Part part, Whole whole) {
 }
 
 base::Notes notes_on(const RunTimes& times) {
-  base::Notes notes = times.ideal.notes;
+  base::Notes notes = times.matcher.notes;
   const auto assume = [&](std::string text) { notes.push_back({NoteKind::assumption, std::move(text)}); };
   const auto any = [&](auto holds) { return std::ranges::any_of(times.processes, holds); };
   if (times.absent > 0)

@@ -3,8 +3,6 @@
 // peer comes before those who need it, so the replay holds only what is under way.
 #include "analysis/efficiency/ideal_run.hpp"
 
-#include <deque>
-
 #include "base/flat_map.hpp"
 #include "match/collective_needs.hpp"
 
@@ -16,20 +14,7 @@ using match::Operation;
 
 constexpr unsigned most_threads = 1U << 16;
 
-/// A call's part in a meeting: a message, or a collective.
-struct Attendance {
-  std::int64_t time = 0;
-  std::int64_t work = 0;
-  std::uint64_t meeting = 0;
-  std::uint32_t location = 0;
-  /// For a call that others need, how many of them there are; 0 for one of those.
-  std::uint32_t needed_by = 0;
-
-  [[nodiscard]] scan::SortKey order() const { return {time, needed_by == 0 ? 1 : 0, location}; }
-};
-
-/// Not thread-safe: use one per thread.
-class AttendanceWriter {
+class AttendanceWriter final : public match::MatchWriter {
  public:
   AttendanceWriter(const scan::Scanner& scanner, trace::Window run, scan::Spools<Attendance>& spools, unsigned thread)
       : run_(run),
@@ -38,13 +23,12 @@ class AttendanceWriter {
         meeting_(std::uint64_t{thread} * scanner.crew().size + scanner.crew().rank),
         stride_(std::uint64_t{most_threads} * scanner.crew().size) {}
 
-  void add_message(const Operation* send, const Operation* receive) {
-    if (send == nullptr || receive == nullptr) return;
-    link(receive->completing, send->posting);
-    if (match::awaits_receiver(*send, *receive)) link(send->completing, receive->posting);
+  void add_message(const Operation& send, const Operation& receive) override {
+    link(receive.completing, send.posting);
+    if (match::awaits_receiver(send, receive)) link(send.completing, receive.posting);
   }
 
-  void add_collective(std::span<const Operation> parts) {
+  void add_collective(std::span<const Operation> parts) override {
     if (!needs_.take(parts)) return;
     // Parts that need the start of one list share a meeting, so a collective of N ranks takes 2 N records.
     std::vector<std::pair<std::span<const Operation* const>, std::vector<const Call*>>> shared;
@@ -67,7 +51,7 @@ class AttendanceWriter {
     }
   }
 
-  void flush() { out_.flush(); }
+  void flush() override { out_.flush(); }
 
  private:
   [[nodiscard]] bool counts(const Call& call) const { return call.end > run_.from && call.start < run_.to; }
@@ -145,17 +129,20 @@ class Replay {
 
 }  // namespace
 
-const bool& replay_ideally(scan::Scanner& scanner, const match::Matcher& matcher, std::function<void(IdealRun)> take) {
-  const auto attendances = std::make_shared<scan::Spools<Attendance>>(scanner.scratch());
-  std::deque<AttendanceWriter> writers;
-  for (unsigned thread = 0; thread < scanner.threads(); ++thread)
-    writers.emplace_back(scanner, matcher.run(), *attendances, thread);
-  const base::Notes notes = matcher.feed(writers).notes(scanner.crew());
-  attendances->gather(scanner.crew());
-  return scanner.defer(attendances->bytes(), [&matcher, attendances, notes, take = std::move(take)] {
-    Replay replay(matcher);
-    attendances->take({}).each_moment([&](std::span<const Attendance> instant) { replay.take(instant); });
-    replay.run.notes = notes;
+IdealReplay::IdealReplay(scan::Scanner& scanner)
+    : scanner_(scanner),
+      matcher_(scanner.shared<match::Matcher>().want({.work = true})),
+      attendances_(scanner.scratch()) {
+  matcher_.feed([this](unsigned thread) {
+    return std::make_unique<AttendanceWriter>(scanner_, matcher_.run(), attendances_, thread);
+  });
+}
+
+const bool& IdealReplay::defer(std::function<void(IdealRun)> take) {
+  attendances_.gather(scanner_.crew());
+  return scanner_.defer(attendances_.bytes(), [this, take = std::move(take)] {
+    Replay replay(matcher_);
+    attendances_.take({}).each_moment([&](std::span<const Attendance> instant) { replay.take(instant); });
     take(std::move(replay.run));
   });
 }

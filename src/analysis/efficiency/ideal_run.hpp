@@ -12,11 +12,32 @@ struct IdealRun {
   std::vector<std::int64_t> delays;
   /// How often a call needed a peer.
   std::uint64_t dependencies = 0;
-  base::Notes notes;
 };
 
-/// All MPI ranks call this after the pass. The replay itself is deferred: the leader's `take` gets its result, and then
-/// the returned flag is set. The matcher must have been asked for messages, collectives and work.
-const bool& replay_ideally(scan::Scanner& scanner, const match::Matcher& matcher, std::function<void(IdealRun)> take);
+/// A call's part in a meeting: a message, or a collective.
+struct Attendance {
+  std::int64_t time = 0;
+  std::int64_t work = 0;
+  std::uint64_t meeting = 0;
+  std::uint32_t location = 0;
+  /// For a call that others need, how many of them there are; 0 for one of those.
+  std::uint32_t needed_by = 0;
+
+  [[nodiscard]] scan::SortKey order() const { return {time, needed_by == 0 ? 1 : 0, location}; }
+};
+
+class IdealReplay {
+ public:
+  /// Make it before the pass.
+  explicit IdealReplay(scan::Scanner& scanner);
+
+  /// All MPI ranks call this after the pass. The leader's `take` gets the result, and then the returned flag is set.
+  const bool& defer(std::function<void(IdealRun)> take);
+
+ private:
+  scan::Scanner& scanner_;
+  match::Matcher& matcher_;
+  scan::Spools<Attendance> attendances_;
+};
 
 }  // namespace otfmill::analysis

@@ -3,6 +3,8 @@
 import json
 import shlex
 
+import pytest
+
 from support.archives import Archive
 from support.mpi_calls import collective, receive, send
 from support.programs import SAMPLE, otfmill
@@ -60,6 +62,17 @@ def test_waiting_for_an_unselected_rank_is_not_called_serialisation(tmp_path):
 
 def test_the_largest_cost_is_not_the_start_of_mpi():
     assert said(SAMPLE)["Largest cost"].startswith("MPI_Waitall takes")
+
+
+@pytest.mark.parametrize("start", ["MPI_Init", "MPI_Init()", "MPI_Init_thread() C", "mpi_init_"])
+def test_the_start_of_mpi_is_known_however_it_is_spelled(tmp_path, start):
+    archive = Archive()
+    (rank,) = archive.ranks(1)
+    rank.leaf(start, 0, 75 * MS)
+    rank.leaf("solve", 75 * MS, 100 * MS)
+    assert said(archive.write(tmp_path))["Largest cost"] == (
+        "solve takes 25.0 ms of self time in 1 call, 25% of the profile. 75% is MPI's start or end."
+    )
 
 
 def test_names_that_differ_only_in_numbers_get_a_hint_to_merge_them():

@@ -61,6 +61,24 @@ def test_the_samples_figures_equal_the_commands(show, tmp_path, selection):
     assert figure(facts(page)["Calls"]) == sum(figure(row["calls"][0]) for row in shown_rows(page, "profile"))
 
 
+def stored(page, member):
+    return page.evaluate(f"JSON.parse(document.getElementById('data').textContent).{member}")
+
+
+def by_path(rows):
+    paths = {}
+    for row in rows:
+        paths[row["node"]] = (*paths.get(row["parent"], ()), row["name"])
+    return {paths[row["node"]]: (row["calls"], row["inclusive_ns"], row["self_ns"]) for row in rows}
+
+
+def flame_sums(page):
+    packed = stored(page, "tables.paths.columns")
+    columns = {key: column["values"] for key, column in packed.items()}
+    columns["name"] = [packed["name"]["texts"][place] for place in columns["name"]]
+    return by_path(pyarrow.table(columns).to_pylist())
+
+
 @pytest.mark.threads
 @pytest.mark.parametrize("window", [[], ["--from", "40ms", "--to", "90ms"]])
 def test_the_flame_graph_equals_the_profile_by_path(show, tmp_path, window):
@@ -68,20 +86,39 @@ def test_the_flame_graph_equals_the_profile_by_path(show, tmp_path, window):
     page = show(anchor, "-j", 3, *window)
     otfmill("profile", anchor, "--by", "path", *window, "--format", "parquet", "-o", tmp_path / "paths.parquet")
     expected = pyarrow.parquet.read_table(tmp_path / "paths.parquet").to_pylist()
-    stored = page.evaluate("JSON.parse(document.getElementById('data').textContent).tables.paths.columns")
-    columns = {key: column["values"] for key, column in stored.items()}
-    columns["name"] = [stored["name"]["texts"][place] for place in columns["name"]]
-
-    def by_path(rows):
-        paths = {}
-        for row in rows:
-            paths[row["node"]] = (*paths.get(row["parent"], ()), row["name"])
-        return {paths[row["node"]]: (row["calls"], row["inclusive_ns"], row["self_ns"]) for row in rows}
-
-    shown = by_path(pyarrow.table(columns).to_pylist())
+    shown = flame_sums(page)
     narrowest = min(inclusive for _, inclusive, _ in shown.values())
     assert len(shown) > 1000
     assert shown == {path: sums for path, sums in by_path(expected).items() if sums[1] >= narrowest}
+
+
+def test_in_the_flame_graph_an_excluded_region_gives_its_time_to_its_caller(show):
+    archive = Archive()
+    thread = archive.location()
+    with thread.call("main", 0, 100), thread.call("wrapper", 10, 60):
+        thread.leaf("solve", 20, 50)
+    with thread.call("wrapper", 110, 130):
+        thread.leaf("solve", 115, 120)
+    assert flame_sums(show(archive, "--exclude-region", "wrapper")) == {
+        ("main",): (1, 100, 70),
+        ("main", "solve"): (1, 30, 30),
+        ("solve",): (1, 5, 5),
+        ("(outside any call)",): (0, 25, 25),
+    }
+
+
+def test_a_summary_counts_each_call_in_the_bin_where_it_starts(show):
+    """600 threads share 100 rows. The run has 1,200 bins of 10 ns, and calls start on their edges and beside them."""
+    archive = Archive()
+    starts = [0, 9, 10, 11, 5000, 11_990, 12_000]
+    for thread in archive.ranks(600):
+        for start in starts:
+            thread.leaf("work", start, start)
+    timeline = stored(show(archive), "timeline")
+    assert (timeline["binNs"], len(timeline["rows"])) == (10, 100)
+    for row in timeline["rows"]:
+        counts = enumerate(map(int, row["starts"].split(",")))
+        assert {place: count for place, count in counts if count} == {0: 12, 1: 12, 500: 6, 1199: 12}
 
 
 def test_energy_equals_the_commands(show, tmp_path):

@@ -1,4 +1,4 @@
-// The JSON that report/report.cpp writes into the page. Times on the timeline are nanoseconds since `originNs`.
+// The JSON that report/*_json.cpp write into the page. Times on the timeline are nanoseconds since `originNs`.
 
 /**
  * @typedef {object} Facts

@@ -2,9 +2,14 @@
 
 // What the recorder says of MPI beyond the records of OTF2 3.0. A reader finds these by name.
 
+#include <cstdint>
 #include <string_view>
 
 namespace otfmill::format::mpi {
+
+/// OTF2's own roots of a collective on an inter-communicator: the location itself, or another of its group.
+constexpr std::uint32_t root_is_self = UINT32_MAX - 1;
+constexpr std::uint32_t root_is_in_this_group = UINT32_MAX - 2;
 
 /// A ParameterUnsignedInt of this parameter ends an MPI_Probe. Its value is the tag of the message that was found.
 constexpr std::string_view probe_parameter = "mpi_probe";

@@ -42,8 +42,6 @@ class Conversion {
   Conversion(const trace::Archive& archive, const ConvertSettings& settings);
 
   [[nodiscard]] scan::Scanner& scanner() { return scanner_; }
-  /// Empty in the `fastotf2` layout.
-  [[nodiscard]] std::span<const conversion::ChosenTable> chosen_tables() const { return tables_; }
 
   /// Of all the work. Also refuses an output folder that holds tables, unless they may be replaced.
   [[nodiscard]] scan::ScanPlan plan() const;

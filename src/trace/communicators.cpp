@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "format/mpi_encoding.hpp"
+
 namespace otfmill::trace {
-namespace {
-
-/// As the root of a collective on an inter-communicator, this means the location itself.
-constexpr std::uint32_t root_is_self = UINT32_MAX - 1;
-
-}  // namespace
 
 Communicators::Communicators(const Definitions& definitions, const Locations& locations) : locations_(locations) {
   add_groups(definitions);
@@ -84,7 +80,7 @@ Communicators::Communicator Communicators::find(CommId id) const {
 const Location* Communicators::peer(CommId communicator, const Location& own, std::uint32_t rank) const {
   const auto [first, second] = find(communicator);
   if (first == nullptr) return nullptr;
-  if (rank == root_is_self) return &own;
+  if (rank == format::mpi::root_is_self) return &own;
   const Group* group = second != nullptr && in_first_group(communicator, own) ? second : first;
   if (group->self) return rank == 0 && second == nullptr ? &own : nullptr;
   const auto& members = (group->ranks_of != nullptr ? group->ranks_of : group)->members;
@@ -98,11 +94,6 @@ const Location* Communicators::peer(RmaWinId window, const Location& own, std::u
 std::size_t Communicators::participants(CommId communicator) const {
   const auto [first, second] = find(communicator);
   return (first != nullptr ? first->size : 0) + (second != nullptr ? second->size : 0);
-}
-
-bool Communicators::is_self(CommId communicator) const {
-  const auto [first, second] = find(communicator);
-  return first != nullptr && second == nullptr && first->self;
 }
 
 bool Communicators::is_inter(CommId communicator) const { return find(communicator).second != nullptr; }

@@ -27,7 +27,6 @@ class Communicators {
 
   /// How many take part in a collective: both groups of an inter-communicator, 1 for "self", 0 if it is unknown.
   [[nodiscard]] std::size_t participants(CommId communicator) const;
-  [[nodiscard]] bool is_self(CommId communicator) const;
   [[nodiscard]] bool is_inter(CommId communicator) const;
   /// Whether `own` is in the first of an inter-communicator's two groups.
   [[nodiscard]] bool in_first_group(CommId communicator, const Location& own) const;

@@ -2,14 +2,14 @@
 
 #include <utility>
 
+#include "format/mpi_encoding.hpp"
 #include "record/mpi/requests.hpp"
 
 namespace otfmill::record {
 namespace {
 
-/// OTF2's roots for inter-communicators.
-constexpr std::uint32_t root_is_self = UINT32_MAX - 1;
-constexpr std::uint32_t root_is_in_this_group = UINT32_MAX - 2;
+using format::mpi::root_is_in_this_group;
+using format::mpi::root_is_self;
 
 Pending collective_on(const Communicator& communicator, CollectiveOp operation, std::uint64_t sent,
                       std::uint64_t received) {

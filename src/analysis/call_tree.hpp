@@ -12,7 +12,7 @@ namespace otfmill::analysis {
 /// In place of the parent of an outermost call.
 constexpr std::uint32_t no_node = UINT32_MAX;
 
-/// Numbers call paths from 0. A caller's node is below those of its callees.
+/// Numbers call paths from 0. A caller has a smaller number than its callees.
 class CallTree {
  public:
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
@@ -24,10 +24,12 @@ class CallTree {
     return nodes_.number_of({parent, name}, hash_below(parent == no_node ? root_hash : nodes_.hash_at(parent), name));
   }
 
-  /// Gives each frame's node, until the next call. A frame that `names` drops has that of its caller.
+  /// Gives each frame's node, in a list that is valid until the next call. A frame that `names` drops has that of its
+  /// caller.
   std::span<const std::uint32_t> place(std::span<const scan::Frame> frames, const KeptNames& names);
 
-  /// Adds the other tree's nodes, as far as `ours` lacks them. That has our node for each of its.
+  /// Adds the other tree's nodes to this one. `ours[n]` becomes our node for its node `n`; those that `ours` has
+  /// already are skipped.
   void adopt(const CallTree& other, const scan::Renumbering& theirs, std::vector<std::uint32_t>& ours);
 
   static auto fields(auto& it) { return std::tie(it.nodes_); }
@@ -57,7 +59,7 @@ struct SumsByPath {
     std::vector<std::uint32_t> ours;
     tree.adopt(other.tree, theirs, ours);
     sums.resize(tree.size());
-    for (std::size_t node = 0; node < ours.size(); ++node) sums[ours[node]] += other.sums[node];
+    for (std::size_t node = 0; node < other.sums.size(); ++node) sums[ours[node]] += other.sums[node];
   }
   static auto fields(auto& it) { return std::tie(it.tree, it.sums); }
 

@@ -38,8 +38,9 @@ class RegionTimes {
   template <class Visit>
   void drain(Visit visit) {
     const auto used = std::span(used_).first(std::exchange(used_count_, 0));
-    constexpr std::size_t looks_for_a_sort = 16;
-    if (times_.size() > looks_for_a_sort * used.size()) {
+    // Unless only a few slots are in use, going through all is quicker than sorting those.
+    constexpr std::size_t sparse = 16;
+    if (used.size() < times_.size() / sparse) {
       std::ranges::sort(used);
     } else {
       std::uint32_t* next_used = used_.data();

@@ -27,7 +27,8 @@ class KeyIndex {
   [[gnu::always_inline]] std::uint32_t number_of(Key key) { return number_of(key, hash_of(key)); }
   [[nodiscard]] std::uint32_t number_of_known(Key key) const { return slots_[place_of(key, hash_of(key))].number; }
 
-  /// For a caller that knows a hash sooner than its key, and so can prefetch. A key must always come with the same.
+  /// For a caller that knows a hash sooner than its key, and so can prefetch. A key must always come with the
+  /// same hash.
   [[gnu::always_inline]] std::uint32_t number_of(Key key, std::uint32_t hash) {
     const std::uint32_t known = slots_.empty() ? vacant : slots_[place_of(key, hash)].number;
     return known != vacant ? known : add(key, hash);

@@ -126,12 +126,12 @@ std::uint64_t Matcher::join(std::uint32_t process) {
 void Matcher::make_lanes() {
   constexpr std::uint64_t fewest_per_lane = 100'000;
   constexpr std::uint64_t most_lanes = 64;
-  constexpr std::uint64_t ends_like_a_spool = 16;  // Opening one takes as long as matching these.
+  constexpr std::uint64_t weight_of_spool = 16;  // Opening one takes as long as matching so many ends.
   std::vector<std::pair<scan::Spools<Operation>::Key, std::uint64_t>> weights;
   std::uint64_t total = 0;
   for (const auto* spools : {&operations_.sends, &operations_.receives}) {
     for (const auto& [pair, spool] : spools->by_key)
-      total += weights.emplace_back(pair, spool.size() + ends_like_a_spool).second;
+      total += weights.emplace_back(pair, spool.size() + weight_of_spool).second;
   }
   std::ranges::inplace_merge(weights, weights.begin() + std::ssize(operations_.sends.by_key));
   std::uint64_t in_lane = 0;

@@ -40,7 +40,7 @@ class Matcher {
   }
 
   using MakeWriter = std::function<std::unique_ptr<MatchWriter>(unsigned thread)>;
-  /// The same. Right after the pass, one round of matching feeds all writers, and leaves `notes`.
+  /// Call it before the pass. Right after that, one round of matching feeds all writers, and leaves `notes`.
   void feed(MakeWriter make) {
     want({.messages = true, .collectives = true});
     make_writers_.push_back(std::move(make));

@@ -9,25 +9,28 @@ namespace otfmill::scan {
 EventNumbering EventNumbering::resumed_at(std::uint64_t position) {
   EventNumbering numbering;
   numbering.position_ = position;
-  numbering.headers_agree_ = true;
+  numbering.due_ = position;
   return numbering;
 }
 
 std::optional<format::Fault> EventNumbering::begin(const format::ChunkReader& chunk) {
   const std::uint64_t declared = chunk.first_declared();
   const bool has_header = declared != 0;
-  if (has_header && (anchored_ ? headers_agree_ && declared != position_ : declared < position_)) {
-    return format::Fault{format::Fault::Kind::corrupt, chunk.extent().offset,
-                         fmt::format("a chunk starts at event {}, where {} is due", declared, position_)};
+  if (has_header && (anchored_ ? declared != due_.value_or(declared) : declared < position_)) {
+    return format::Fault{
+        format::Fault::Kind::corrupt, chunk.extent().offset,
+        fmt::format("a chunk starts at event {}, where {} is due", declared, due_.value_or(position_))};
   }
   if (!anchored_ && has_header) position_ = declared;
   return std::nullopt;
 }
 
 void EventNumbering::end(const format::ChunkReader& chunk, bool sound) {
-  headers_agree_ = sound && chunk.first_declared() == position_ && chunk.count_matches_header();
+  const std::uint64_t events = chunk.events_before() + chunk.frames().size() - chunk.events_skipped();
+  due_.reset();
+  if (sound && chunk.first_declared() != 0 && chunk.count_matches_header()) due_ = chunk.first_declared() + events;
   anchored_ = sound;
-  if (sound) position_ += chunk.events_before() + chunk.frames().size() - chunk.events_skipped();
+  if (sound) position_ += events;
 }
 
 trace::Damage event_damage(const format::ChunkReader& chunk, const format::Fault& fault,

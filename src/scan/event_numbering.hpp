@@ -8,7 +8,7 @@
 
 namespace otfmill::scan {
 
-/// Follows one file from chunk to chunk: numbers its events, and notices chunks that are repeated or left out.
+/// Follows one file from chunk to chunk: numbers its events, and notices chunks that are repeated, swapped or left out.
 class EventNumbering {
  public:
   explicit EventNumbering(std::uint64_t first_chunk = 0) : anchored_(first_chunk == 0) {}
@@ -26,8 +26,9 @@ class EventNumbering {
 
  private:
   std::uint64_t position_ = 1;
-  bool anchored_;               ///< `position_` comes from counting, not from a header.
-  bool headers_agree_ = false;  ///< The last chunk's header was right.
+  bool anchored_;  ///< `position_` comes from counting, not from a header.
+  /// Where the next header must start, if the last one counted its own chunk's events right.
+  std::optional<std::uint64_t> due_;
 };
 
 /// The report for a fault in a chunk of events.

@@ -3,7 +3,9 @@
 // Who owns a thread's time. Calls, samples, task switches and the tracer's flushes all become frames, which nest
 // properly and whose times never run backwards, however odd the events are.
 
+#include <algorithm>
 #include <cstdint>
+#include <stdexcept>
 
 #include "format/buffer.hpp"
 #include "trace/filter.hpp"
@@ -69,12 +71,14 @@ struct Owners {
 /// Goes through a piece's time from its start, one stretch between two switches after the other.
 class Stretches {
  public:
-  /// The piece must have frames, and its switches.
-  explicit Stretches(const Owners& owners)
-      : owner_{owners.frames[Owners::outside].begin, owners.inherited, owners.frames[owners.inherited].region},
-        next_(owners.switches.begin()),
-        end_(owners.switches.end()),
-        last_time_(owners.frames[Owners::outside].end) {}
+  /// Throws `std::logic_error` if no consumer has asked for `OwnerDetail::switches`.
+  explicit Stretches(const Owners& owners) : next_(owners.switches.begin()), end_(owners.switches.end()) {
+    if (owners.frames.empty()) return;
+    if (owners.switches.empty() && owners.frames.size() > owners.inherited + 1)
+      throw std::logic_error("a consumer reads stretches, but its needs lack the switches");
+    owner_ = {owners.frames[Owners::outside].begin, owners.inherited, owners.frames[owners.inherited].region};
+    last_time_ = owners.frames[Owners::outside].end;
+  }
 
   /// Calls `visit(owner, nanoseconds)` for what is left of each stretch before `until`. Some may have no length.
   template <class Visit>
@@ -96,10 +100,10 @@ class Stretches {
   }
 
  private:
-  Switch owner_;  ///< With the time that has been reached.
+  Switch owner_{};  ///< With the time that has been reached.
   const Switch* next_;
   const Switch* end_;
-  std::int64_t last_time_;
+  std::int64_t last_time_ = 0;
 };
 
 }  // namespace otfmill::scan

@@ -140,6 +140,15 @@ def test_check_reports_all_damage_at_once(anchor):
     assert [found["file"] for found in report["damage"]] == list(map(str, files))
 
 
+@pytest.mark.parametrize("command", ["check", "profile", "print"])
+def test_swapping_the_first_two_chunks_is_damage(anchor, command):
+    path = anchor.parent / "traces/1.evt"
+    data = path.read_bytes()
+    path.write_bytes(data[CHUNK : 2 * CHUNK] + data[:CHUNK] + data[2 * CHUNK :])
+    result = otfmill(command, anchor, status=1)
+    assert re.search(r"1\.evt.*a chunk starts at event 1, where 81 is due", result.stdout + result.stderr)
+
+
 def test_damage_outside_the_selection_does_not_matter(anchor, tmp_path):
     (anchor.with_suffix("") / "1.evt").unlink()
     assert len(calls_of(convert(anchor, tmp_path / "out", "--ranks", "0"), 0)) == 100

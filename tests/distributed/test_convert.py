@@ -106,11 +106,17 @@ def repeat_a_chunk(events, chunks):
     overwrite(events, chunks // 2, 0, events.read_bytes()[512:1024])
 
 
+def swap_the_first_chunks(events, chunks):
+    data = events.read_bytes()
+    overwrite(events, 0, 0, data[512:1024] + data[:512])
+
+
 DAMAGE = {
     "near the start": lambda events, chunks: overwrite(events, 2, 100, bytes(300)),
     "in the middle": lambda events, chunks: overwrite(events, chunks // 2, 100, bytes(300)),
     "truncated": lambda events, chunks: events.write_bytes(events.read_bytes()[: 512 * (chunks - 1) - 200]),
     "a repeated chunk": repeat_a_chunk,
+    "swapped first chunks": swap_the_first_chunks,
     "a header without a count": lambda events, chunks: overwrite(events, chunks // 2, 10, struct.pack("<Q", 0)),
     "local definitions": lambda events, chunks: events.with_suffix(".def").write_bytes(b"\3\x42"),
 }

@@ -15,7 +15,7 @@ class CounterSums {
  public:
   explicit CounterSums(std::size_t counters) : taken_(2 * counters) {}
 
-  /// Returns false if the piece has no step. Then the next two are not needed.
+  /// Returns false if the piece has no step. Then it needs no stays.
   bool begin_piece(const scan::Piece& piece, const scan::CounterSteps& steps, std::size_t cells);
   /// For the part of a frame that lies in one bin, as indices of events. Frames come in order.
   void add_stay(std::uint32_t cell, std::uint32_t parent_cell, std::uint32_t begin, std::uint32_t end) {
@@ -50,13 +50,13 @@ class CounterSums {
     void add(std::span<const Stay> stays, std::size_t width);
     Number take(std::size_t place) { return place < sums.size() ? std::exchange(sums[place], 0) : 0; }
 
-    /// Those of the piece, and for each of them by event, the sum of its increases before.
-    std::vector<std::size_t> counters;
+    std::vector<std::size_t> counters;  ///< Those that it runs in this piece.
+    /// For each of those counters and each event: the sum of the piece's increases before that event.
     std::vector<Number> running;
-    std::vector<Number> sums;
+    std::vector<Number> sums;  ///< By cell and counter: the inclusive and the self sum.
   };
 
-  /// It is several times quicker than the wide one, and serves until the increases could add up to 2^63.
+  /// The narrow ledger is several times quicker than the wide one, and serves until the increases could add up to 2^63.
   Ledger<std::uint64_t> narrow_;
   base::Int128 narrow_magnitude_ = 0;
   Ledger<base::Int128> wide_;

@@ -1,4 +1,5 @@
-// A profile while it is being added up. Sums of pieces, of threads and of MPI ranks merge in any order.
+// A profile while it is being added up. Sums of pieces, of threads and of MPI ranks merge in any order, which only
+// the last digits of real-valued counters depend on.
 #pragma once
 
 #include <map>

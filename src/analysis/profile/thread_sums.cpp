@@ -22,8 +22,8 @@ std::uint32_t first_frame_not(std::span<const scan::Frame> frames, IsBefore is_b
 }  // namespace
 
 bool ThreadSums::can_add(const scan::Piece& piece) const {
-  constexpr std::uint32_t most_pieces = 1024;  // They keep a cell's counts within 32 bits.
-  // Time runs backwards only after damage.
+  constexpr std::uint32_t most_pieces = 1024;  // With more, a cell's calls might not fit in 32 bits.
+  // After damage, a piece may start before the last one's end. Its calls would then pass for recursive ones.
   return piece.location == location_ && pieces_ < most_pieces &&
          (piece.owners.frames.empty() || piece.owners.frames[0].begin >= now_);
 }

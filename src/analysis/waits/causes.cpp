@@ -51,13 +51,12 @@ scan::Spool<TracedWait> with_meetings(const scan::Scanner& scanner, const match:
 /// Takes the waits from the last to the first, so that each knows what it has cost others.
 class CostTracer {
  public:
-  CostTracer(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Stretch> stretches,
-             WaitChoice choice)
+  CostTracer(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Effort> efforts, WaitChoice choice)
       : archive_(scanner.archive()),
         choice_(choice),
         waits_(waits.by_location),
         is_worker_(waits.workers()),
-        stretches_(std::move(stretches)),
+        efforts_(std::move(efforts)),
         pasts_(archive_.locations().size()) {}
 
   /// These end at once, so one may have been passed on to another.
@@ -109,12 +108,12 @@ class CostTracer {
 
   Past& past_of(std::uint32_t location) {
     if (!pasts_[location])
-      pasts_[location] = std::make_unique<Past>(stretches_.take({location, 0}), waits_.at({location, 0}));
+      pasts_[location] = std::make_unique<Past>(efforts_.take({location, 0}), waits_.at({location, 0}));
     return *pasts_[location];
   }
 
   [[nodiscard]] std::uint32_t name_of(std::uint64_t what) const {
-    if (what >= Stretch::outside) return what == Stretch::outside ? outside_ : late_start_;
+    if (what >= Effort::outside) return what == Effort::outside ? outside_ : late_start_;
     return choice_.filter.name_of(archive_.regions().index_of_key(what));
   }
 
@@ -220,7 +219,7 @@ class CostTracer {
   WaitChoice choice_;
   const scan::Spools<Wait>& waits_;
   std::vector<bool> is_worker_;
-  scan::Spools<Stretch> stretches_;
+  scan::Spools<Effort> efforts_;
   std::vector<std::unique_ptr<Past>> pasts_;
   std::uint32_t outside_ = archive_.regions().names()->code_of(outside_name);
   std::uint32_t fork_ = archive_.regions().names()->code_of(fork_name);
@@ -240,9 +239,9 @@ class CostTracer {
 
 }  // namespace
 
-Causes find_causes(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Stretch> stretches,
+Causes find_causes(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Effort> efforts,
                    WaitChoice choice) {
-  CostTracer tracer(scanner, waits, std::move(stretches), choice);
+  CostTracer tracer(scanner, waits, std::move(efforts), choice);
   with_meetings(scanner, waits).each_moment(std::bind_front(&CostTracer::trace_together, &tracer), true);
   return tracer.causes();
 }

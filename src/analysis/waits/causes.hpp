@@ -12,7 +12,7 @@ namespace otfmill::analysis {
 using Causes = std::vector<std::pair<std::pair<std::uint32_t, std::uint32_t>, double>>;
 
 /// Shares out the chosen waits. It follows all others too.
-Causes find_causes(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Stretch> stretches,
+Causes find_causes(const scan::Scanner& scanner, const match::Waits& waits, scan::Spools<Effort> efforts,
                    WaitChoice choice);
 
 }  // namespace otfmill::analysis

@@ -4,9 +4,9 @@
 
 namespace otfmill::analysis {
 
-class Historian::StretchWriter final : public scan::Worker {
+class Historian::EffortWriter final : public scan::Worker {
  public:
-  explicit StretchWriter(Historian& historian)
+  explicit EffortWriter(Historian& historian)
       : historian_(historian), regions_(historian.scanner_.archive().regions()) {}
 
   void process(const scan::Piece& piece) override {
@@ -21,7 +21,7 @@ class Historian::StretchWriter final : public scan::Worker {
       close(pause.from);
       stretches.skip_until(pause.to);
     }
-    if (!pending_.empty()) historian_.stretches.add(key_, pending_);
+    if (!pending_.empty()) historian_.efforts.add(key_, pending_);
   }
 
  private:
@@ -41,25 +41,25 @@ class Historian::StretchWriter final : public scan::Worker {
 
   void close(std::int64_t end) {
     times_.drain([&](std::uint32_t region, std::int64_t time) {
-      Stretch& stretch = pending_.emplace_back();
-      stretch.end = end;
-      stretch.what = region == scan::Owners::no_region ? Stretch::outside : regions_.key_of(region);
-      stretch.time = time;
+      Effort& effort = pending_.emplace_back();
+      effort.end = end;
+      effort.what = region == scan::Owners::no_region ? Effort::outside : regions_.key_of(region);
+      effort.time = time;
     });
-    if (pending_.size() >= scan::Spool<Stretch>::block_records) historian_.stretches.add(key_, pending_);
+    if (pending_.size() >= scan::Spool<Effort>::block_records) historian_.efforts.add(key_, pending_);
   }
 
   Historian& historian_;
   const trace::Regions& regions_;
-  scan::Spools<Stretch>::Key key_;
+  scan::Spools<Effort>::Key key_;
   std::vector<trace::Window> pauses_;
   RegionTimes times_;  ///< Since the last pause.
-  std::vector<Stretch> pending_;
+  std::vector<Effort> pending_;
 };
 
 Historian::Historian(const scan::Scanner& scanner, const match::Waits& waits)
     : Consumer({{.owners = scan::OwnerDetail::switches}, match::all_threads(scanner)}),
-      stretches(scanner.scratch()),
+      efforts(scanner.scratch()),
       scanner_(scanner),
       waits_(waits.by_location),
       marks_(scanner.scratch()) {
@@ -68,8 +68,8 @@ Historian::Historian(const scan::Scanner& scanner, const match::Waits& waits)
   scanner.in_parallel(locations, waits_.bytes(), [&](std::size_t index, unsigned /*thread*/) {
     const auto location = static_cast<std::uint32_t>(index);
     if (const auto& span = matcher.facts()[location].span; span && span->from > matcher.span().from) {
-      std::vector<Stretch> before{{span->from, Stretch::late_start, span->from - matcher.span().from}};
-      stretches.add({location, 0}, before);
+      std::vector<Effort> before{{span->from, Effort::late_start, span->from - matcher.span().from}};
+      efforts.add({location, 0}, before);
     }
     scan::Spools<Mark>::Writer marks(marks_);
     waits_.at({location, 0}).each([&](const match::Wait& wait) { marks.add({wait.peer, 0}, {wait.end}); });
@@ -83,7 +83,7 @@ void Historian::prepare() {
 }
 
 std::unique_ptr<scan::Worker> Historian::make_worker(unsigned /*thread*/) {
-  return std::make_unique<StretchWriter>(*this);
+  return std::make_unique<EffortWriter>(*this);
 }
 
 }  // namespace otfmill::analysis

@@ -7,7 +7,7 @@
 namespace otfmill::analysis {
 
 /// The time that a location spent on one thing, between two such moments.
-struct Stretch {
+struct Effort {
   /// In place of a region's key.
   enum : std::uint64_t { outside = UINT64_MAX - 1, late_start };
 
@@ -24,13 +24,13 @@ class Historian final : public scan::Consumer {
 
   void prepare() override;
   std::unique_ptr<scan::Worker> make_worker(unsigned thread) override;
-  void finish() override { stretches.gather(scanner_.crew()); }
+  void finish() override { efforts.gather(scanner_.crew()); }
 
   /// By location, on the leader. The time of its own waits is in none.
-  scan::Spools<Stretch> stretches;
+  scan::Spools<Effort> efforts;
 
  private:
-  class StretchWriter;
+  class EffortWriter;
 
   /// The end of another location's wait for this one.
   struct Mark {

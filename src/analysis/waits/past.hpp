@@ -18,8 +18,8 @@ class Past {
     double passed_on = 0;                  ///< What a wait has cost others.
   };
 
-  Past(scan::Spool<Stretch> stretches, scan::Spool<match::Wait> waits)
-      : stretches_(std::move(stretches), true), waits_(std::move(waits), true) {}
+  Past(scan::Spool<Effort> efforts, scan::Spool<match::Wait> waits)
+      : efforts_(std::move(efforts), true), waits_(std::move(waits), true) {}
 
   /// Makes `entries()` those from `since` to `now`, and perhaps more. Returns `since`, or a later time if they are too
   /// many.
@@ -31,9 +31,9 @@ class Past {
       entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
     while (true) {
       const match::Wait* const wait = waits_.peek();
-      const Stretch* const stretch = stretches_.peek();
-      const bool is_wait = wait != nullptr && (stretch == nullptr || wait->end >= stretch->end);
-      const std::int64_t end = is_wait ? wait->end : stretch != nullptr ? stretch->end : INT64_MIN;
+      const Effort* const effort = efforts_.peek();
+      const bool is_wait = wait != nullptr && (effort == nullptr || wait->end >= effort->end);
+      const std::int64_t end = is_wait ? wait->end : effort != nullptr ? effort->end : INT64_MIN;
       if (end <= since) return since;
       if (entries().size() >= most_entries && end < entries_.back().end) return end;
       if (is_wait) {
@@ -41,8 +41,8 @@ class Past {
         if (end <= now) add(end, end - wait->start, match::no_index).peer = wait->peer;
         waits_.pop();
       } else {
-        if (end <= std::min(now, waits_from_)) add(end, stretch->time, name_of(stretch->what));
-        stretches_.pop();
+        if (end <= std::min(now, waits_from_)) add(end, effort->time, name_of(effort->what));
+        efforts_.pop();
       }
     }
   }
@@ -68,7 +68,7 @@ class Past {
 
   std::vector<Entry> entries_;
   std::size_t first_ = 0;
-  scan::Spool<Stretch>::Reader stretches_;
+  scan::Spool<Effort>::Reader efforts_;
   scan::Spool<match::Wait>::Reader waits_;
   std::int64_t waits_from_ = INT64_MAX;
 };

@@ -218,9 +218,9 @@ Step start_second_pass(scan::Scanner& scanner, const match::Waits& waits, const 
   auto& historian = scanner.add<Historian>(waits);
   const auto causes = std::make_shared<Causes>();
   return after_next_pass([&scanner, &waits, &historian, settings, choice, causes]() -> Step {
-    const bool& is_done = scanner.defer(
-        3 * waits.by_location.bytes() + historian.stretches.bytes(),
-        [&, choice, causes] { *causes = find_causes(scanner, waits, std::move(historian.stretches), choice); });
+    const bool& is_done = scanner.defer(3 * waits.by_location.bytes() + historian.efforts.bytes(), [&, choice, causes] {
+      *causes = find_causes(scanner, waits, std::move(historian.efforts), choice);
+    });
     return [&scanner, &waits, &is_done, settings, causes]() -> std::optional<Result> {
       if (!is_done) return std::nullopt;
       return WaitRows(scanner, waits, settings).causes(std::move(*causes));

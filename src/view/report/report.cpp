@@ -19,6 +19,7 @@ Report make_report(const trace::Archive& archive, const ReadOptions& read) {
   const bool& is_drawn = scanner.defer(0, [&] { drawn = base::json_text(pictures_json(scanner, pictures.finish())); });
   while (!tables.collect() || !is_drawn) scanner.scan();
   std::string json = base::json_text(tables_json(scanner, tables.finish()));
+  // Joins the two objects into one: {tables} and {pictures} become {tables,pictures}.
   json.back() = ',';
   return {page_with(json.append(drawn, 1)), scanner.warnings()};
 }

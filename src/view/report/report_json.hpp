@@ -10,7 +10,7 @@
 
 namespace otfmill::view {
 
-// The members of these two objects together are the whole.
+// A page's data is one object, with the members of both of these.
 base::Json tables_json(const scan::Scanner& scanner, const Tables& tables);
 base::Json pictures_json(const scan::Scanner& scanner, const Pictures& pictures);
 

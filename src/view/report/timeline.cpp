@@ -116,7 +116,7 @@ class BinFiller final : public scan::Worker {
 
   TimelineRow* row_ = nullptr;
   std::size_t first_bin_ = 0;
-  // As in the row, but from that bin on, and with the time outside.
+  // The sums that are not yet in that row, from that bin on. Each bin also has a place for the time outside.
   std::vector<std::int64_t> starts_;
   std::vector<std::int64_t> times_;
 };

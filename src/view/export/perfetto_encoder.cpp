@@ -62,8 +62,9 @@ void add_packet(std::string& out, Fill fill) {
   fill(packet);
 }
 
+/// Inlined, protozero writes each constant tag as one byte. Otherwise its varint loop takes a third of an export.
 template <class Fill>
-void add_event(std::string& out, EventType type, TrackId track, std::uint64_t time, Fill fill) {
+[[gnu::flatten]] void add_event(std::string& out, EventType type, TrackId track, std::uint64_t time, Fill fill) {
   add_packet(out, [&](pbf_builder<TracePacket>& packet) {
     packet.add_uint64(TracePacket::timestamp, time);
     packet.add_uint32(TracePacket::sequence_flags, needs_incremental_state);

@@ -126,7 +126,7 @@ std::uint64_t Matcher::join(std::uint32_t process) {
 void Matcher::make_lanes() {
   constexpr std::uint64_t fewest_per_lane = 100'000;
   constexpr std::uint64_t most_lanes = 64;
-  constexpr std::uint64_t weight_of_spool = 16;  // Opening one takes as long as matching so many ends.
+  constexpr std::uint64_t weight_of_spool = 16;  // In ends: a guess at what it costs to open one.
   std::vector<std::pair<scan::Spools<Operation>::Key, std::uint64_t>> weights;
   std::uint64_t total = 0;
   for (const auto* spools : {&operations_.sends, &operations_.receives}) {

@@ -6,6 +6,25 @@
 #include "base/threads.hpp"
 
 namespace otfmill::view {
+namespace {
+
+/// The calls and the slices of a piece that has frames.
+std::pair<std::uint64_t, std::uint64_t> count_kept(const scan::Owners& owners, const trace::Filter& filter) {
+  const trace::Window window = filter.window;
+  if (filter.regions.is_whole() && window.contains(owners.frames[0].begin) && window.contains(owners.frames[0].end))
+    return {std::ranges::count(owners.kinds, scan::Frame::Kind::call), owners.frames.size() - 1 - owners.inherited};
+  std::uint64_t calls = 0;
+  std::uint64_t slices = 0;
+  for (std::size_t index = 1; index < owners.frames.size(); ++index) {
+    const scan::Frame& frame = owners.frames[index];
+    if (!window.overlaps(frame.begin, frame.end) || !filter.regions.keeps(frame.region)) continue;
+    calls += owners.counts_as_call(index, window) ? 1 : 0;
+    slices += index > owners.inherited || frame.begin < window.from ? 1 : 0;
+  }
+  return {calls, slices};
+}
+
+}  // namespace
 
 trace::Window Series::around(trace::Window window) const {
   std::optional<std::int64_t> before;
@@ -61,19 +80,8 @@ void Survey::add_sample(const scan::Piece& piece, const scan::Sample& sample, Lo
 }
 
 void Survey::process(const scan::Piece& piece) {
-  const scan::Owners& owners = piece.owners;
-  if (owners.frames.empty()) return;
-  const trace::Window window = filter_.window;
-  const bool keeps_all =
-      filter_.regions.is_whole() && window.contains(owners.frames[0].begin) && window.contains(owners.frames[0].end);
-  std::uint64_t own_calls = keeps_all ? std::ranges::count(owners.kinds, scan::Frame::Kind::call) : 0;
-  std::uint64_t own_slices = keeps_all ? owners.frames.size() - 1 - owners.inherited : 0;
-  for (std::size_t index = 1; !keeps_all && index < owners.frames.size(); ++index) {
-    const scan::Frame& frame = owners.frames[index];
-    if (!window.overlaps(frame.begin, frame.end) || !filter_.regions.keeps(frame.region)) continue;
-    own_calls += owners.counts_as_call(index, window) ? 1 : 0;
-    own_slices += index > owners.inherited || frame.begin < window.from ? 1 : 0;
-  }
+  if (piece.owners.frames.empty()) return;
+  const auto [own_calls, own_slices] = count_kept(piece.owners, filter_);
   std::atomic_ref(states_[piece.location->index].calls).fetch_add(own_calls, std::memory_order_relaxed);
   std::atomic_ref(states_[piece.location->index].slices).fetch_add(own_slices, std::memory_order_relaxed);
 }

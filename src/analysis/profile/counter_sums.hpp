@@ -56,7 +56,7 @@ class CounterSums {
     std::vector<Number> sums;  ///< By cell and counter: the inclusive and the self sum.
   };
 
-  /// The narrow ledger is several times quicker than the wide one, and serves until the increases could add up to 2^63.
+  /// The narrow ledger needs half the memory of the wide one, and serves until the increases could add up to 2^63.
   Ledger<std::uint64_t> narrow_;
   base::Int128 narrow_magnitude_ = 0;
   Ledger<base::Int128> wide_;

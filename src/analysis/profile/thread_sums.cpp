@@ -52,16 +52,13 @@ void ThreadSums::find_cells(const scan::Piece& piece) {
   cells_.resize(nodes.size() + 1);
 }
 
-/// `first` is the first frame that does not begin before the bin. Returns the first that begins after it.
-std::uint32_t ThreadSums::find_open_frames(std::span<const scan::Frame> frames, std::uint32_t bin,
-                                           std::uint32_t first) {
-  const trace::Window time = layout_.time_of(bin);
+/// `first` is the first frame that does not begin before `time`.
+void ThreadSums::find_open_frames(std::span<const scan::Frame> frames, std::uint32_t first, std::int64_t time) {
   open_frames_.clear();
   for (std::uint32_t frame = first - 1; frame != scan::Owners::outside; frame = frames[frame].parent) {
-    if (frames[frame].end >= time.from) open_frames_.push_back(frame);
+    if (frames[frame].end >= time) open_frames_.push_back(frame);
   }
   std::ranges::reverse(open_frames_);
-  return first_frame_not(frames, [&](std::int64_t begin) { return layout_.is_before_end_of(bin, begin); });
 }
 
 template <class Indices, class IsCall>
@@ -108,7 +105,8 @@ void ThreadSums::add(const scan::Piece& piece, const scan::CounterSteps& steps) 
     bin_ = bin;
     const trace::Window time = layout_.time_of(bin);
     const auto is_in_bin = [&](std::int64_t at) { return layout_.is_before_end_of(bin, at); };
-    const std::uint32_t end = find_open_frames(frames, bin, first);
+    find_open_frames(frames, first, time.from);
+    const std::uint32_t end = first_frame_not(frames, is_in_bin);
     const auto new_frames = std::views::iota(std::exchange(first, end), end);
 
     used_cells_.push_back(cell_by_frame_[0]);

@@ -37,7 +37,7 @@ class ThreadSums {
   };
 
   void find_cells(const scan::Piece& piece);
-  std::uint32_t find_open_frames(std::span<const scan::Frame> frames, std::uint32_t bin, std::uint32_t first);
+  void find_open_frames(std::span<const scan::Frame> frames, std::uint32_t first, std::int64_t time);
   template <class Indices, class IsCall>
   void add_times(const scan::Owners& owners, const Indices& indices, trace::Window time, IsCall is_call);
 
